@@ -1,0 +1,1 @@
+"""The lindley command: arguments in, text out."""

@@ -1,0 +1,1 @@
+"""Decisions on a user's own model or chain of steps."""

@@ -1,0 +1,66 @@
+"""Facts: claims that the kernel has checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NoReturn, final
+
+from lindley_sym.kernel.claims import Claim
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A textbook result that is cited rather than proved. `statement` is plain text."""
+
+    id: str
+    name: str
+    statement: str
+    source: str
+    # The key of the source in the bibliography.
+    reference: str
+
+
+@final
+class Fact:
+    """`claim` holds at every real point that satisfies `assumptions`.
+
+    A fact inherits the lemmas of its premises, and is `formal` if any step beneath it is. Facts
+    have no public constructor, and cannot be changed, subclassed or unpickled.
+    """
+
+    __slots__ = ("assumptions", "claim", "formal", "lemmas", "premises", "rule")
+    assumptions: tuple[Claim, ...]
+    claim: Claim
+    rule: str
+    premises: tuple["Fact", ...]
+    lemmas: frozenset[Lemma]
+    formal: bool
+
+    def _refuse(*_: Any, **__: Any) -> NoReturn:
+        raise TypeError("only a kernel rule makes a fact, and nothing changes one")
+
+    __new__ = __setattr__ = __delattr__ = __reduce_ex__ = __init_subclass__ = _refuse
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(map(str, self.assumptions))} ⊢ {self.claim}>"
+
+
+def _make_fact(
+    assumptions: tuple[Claim, ...],
+    claim: Claim,
+    rule: str,
+    premises: tuple[Fact, ...],
+    lemmas: Iterable[Lemma] = (),
+    formal: bool = False,
+) -> Fact:
+    fact = object.__new__(Fact)
+    fields = {
+        "assumptions": assumptions,
+        "claim": claim,
+        "rule": rule,
+        "premises": premises,
+        "lemmas": frozenset(lemmas).union(*(premise.lemmas for premise in premises)),
+        "formal": formal or any(premise.formal for premise in premises),
+    }
+    for name, value in fields.items():
+        object.__setattr__(fact, name, value)
+    return fact

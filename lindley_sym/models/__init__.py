@@ -1,0 +1,1 @@
+"""Likelihoods, priors, tests and posteriors as expressions."""

@@ -1,0 +1,1 @@
+"""Proofs and results as text, LaTeX, Markdown, HTML, PDF or JSON."""

@@ -1,0 +1,1 @@
+"""Simulations, figures and the check of printed numbers."""

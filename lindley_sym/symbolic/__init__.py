@@ -1,0 +1,1 @@
+"""The vocabulary of formulas: its SymPy functions, its parser and its evaluation."""

@@ -1,0 +1,84 @@
+"""Two pieces of notation that SymPy lacks: named quantities, and limits within a range."""
+
+from typing import Literal
+
+import sympy as sp
+from sympy.core.symbol import Str
+
+Side = Literal["above", "below", "both", "integers"]
+
+
+class Named(sp.Expr):
+    """A quantity that prints as its name, such as Pr(Y ≥ y), and means its body.
+
+    `latex` and `text` are templates in which #1, #2, … stand for the `shown` expressions.
+    """
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def __new__(cls, body: sp.Expr, latex: str | Str, text: str | Str, *shown: sp.Expr) -> "Named":
+        body, *rest = (sp.sympify(part, strict=True) for part in (body, *shown))
+        return sp.Expr.__new__(cls, body, Str(str(latex)), Str(str(text)), *rest)
+
+    @property
+    def body(self) -> sp.Expr:
+        return self.args[0]
+
+    @property
+    def latex(self) -> str:
+        return str(self.args[1])
+
+    @property
+    def text(self) -> str:
+        return str(self.args[2])
+
+    @property
+    def shown(self) -> tuple[sp.Expr, ...]:
+        return self.args[3:]
+
+    def _eval_derivative(self, variable: sp.Symbol) -> sp.Expr:
+        return self.body.diff(variable)
+
+
+def unfold(expr: sp.Expr) -> sp.Expr:
+    """`expr` with every name replaced by its meaning."""
+    return expr.replace(lambda node: isinstance(node, Named), lambda node: node.body)
+
+
+class Limit(sp.Expr):
+    """The finite limit of a body as one or more variables move, jointly, to their points.
+
+    Each approach is `(variable, point, side)`: from `above`, from `below`, from `both` sides, or
+    through the `integers` (towards ±∞ only). SymPy's own limit has neither joint limits nor limits
+    of sequences.
+    """
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def __new__(cls, body: sp.Expr, *approaches: tuple[sp.Symbol, sp.Expr, Side]) -> "Limit":
+        parts = (
+            sp.Tuple(variable, sp.sympify(point, strict=True), Str(str(side)))
+            for variable, point, side in approaches
+        )
+        return sp.Expr.__new__(cls, sp.sympify(body, strict=True), *parts)
+
+    @property
+    def body(self) -> sp.Expr:
+        return self.args[0]
+
+    @property
+    def approaches(self) -> tuple[tuple[sp.Symbol, sp.Expr, str], ...]:
+        return tuple((variable, point, str(side)) for variable, point, side in self.args[1:])
+
+    @property
+    def bound_symbols(self) -> list[sp.Symbol]:
+        return [variable for variable, _, _ in self.approaches]
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        points = (point.free_symbols for _, point, _ in self.approaches)
+        return (self.body.free_symbols - set(self.bound_symbols)).union(*points)

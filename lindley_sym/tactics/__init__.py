@@ -1,0 +1,1 @@
+"""Calculation chains and search. Untrusted: it only proposes steps to the kernel."""

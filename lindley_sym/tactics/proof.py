@@ -1,0 +1,59 @@
+"""A checked proof, as it is printed: chains of kernel facts with words between them."""
+
+from dataclasses import dataclass
+
+from lindley_sym.kernel import Claim, Fact, Lemma
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a chain: `fact.claim` relates the line before to this one."""
+
+    fact: Fact
+    reason: str
+    # Routine steps (algebra, unfolding a name) are the ones that a sketch leaves out.
+    routine: bool = False
+
+    @property
+    def kind(self) -> str:
+        return "cited" if self.fact.lemmas else "checked"
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Steps that join up to `fact`. The `prose` introduces them and holds no displayed formula."""
+
+    fact: Fact
+    steps: tuple[Step, ...]
+    prose: str = ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A theorem: its `chains` in reading order, and the facts among them that are its `results`.
+
+    `setting` describes the model in words. A chain may hold under more than `assumptions`: inside
+    an integral, say, or in one of several cases.
+    """
+
+    id: str
+    title: str
+    source: str
+    setting: str
+    chains: tuple[Chain, ...]
+    results: tuple[Fact, ...]
+
+    @property
+    def assumptions(self) -> tuple[Claim, ...]:
+        """What every result assumes. A result may add conditions of its own."""
+        first, *others = self.results
+        return tuple(c for c in first.assumptions if all(c in f.assumptions for f in others))
+
+    @property
+    def cites(self) -> tuple[Lemma, ...]:
+        lemmas = frozenset().union(*(fact.lemmas for fact in self.results))
+        return tuple(sorted(lemmas, key=lambda lemma: lemma.id))
+
+    @property
+    def status(self) -> str:
+        return "formal" if any(fact.formal for fact in self.results) else "proved"

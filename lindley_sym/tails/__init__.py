@@ -1,0 +1,1 @@
+"""Normal, beta, gamma and Student tails with proved error bounds."""
