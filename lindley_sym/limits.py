@@ -1,0 +1,21 @@
+"""Every stated limit on input. Past one, a call is refused at once with an `InputError`."""
+
+# Significant digits in a result.
+MAX_DIGITS = 100_000
+# Trials, successes and sample sizes.
+MAX_COUNT = 10**30
+
+# Characters in a formula.
+MAX_FORMULA_LENGTH = 10_000
+# Brackets, calls and powers inside one another.
+MAX_NESTING = 50
+# Digits of a number that is held exactly. A larger power or factorial is kept as written.
+MAX_EXACT_DIGITS = 4_000
+# Digits in the decimal exponent of any value: 9^9^9 has 9, and 9^9^9^9 has 369,693,100.
+MAX_EXPONENT_DIGITS = 1_000
+# The order of a derivative or of a polygamma function.
+MAX_DERIVATIVE_ORDER = 100
+# Terms of a sum that are added one by one.
+MAX_TERMS = 1_000_000
+# Seconds that one evaluation may take, unless the caller gives another figure.
+EVALUATION_SECONDS = 30
