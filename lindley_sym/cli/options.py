@@ -1,0 +1,96 @@
+"""What the commands share: options, output, progress and exit statuses."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from typer.core import TyperCommand
+
+from lindley_sym.errors import InputError
+from lindley_sym.files import write_whole
+from lindley_sym.limits import MAX_DIGITS
+
+Item = TypeVar("Item")
+
+
+class Status(IntEnum):
+    """How the program ends. The last two are what a shell reports for the matching signal."""
+
+    DONE = 0
+    REFUTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+Digits = Annotated[
+    int,
+    typer.Option("--digits", min=1, max=MAX_DIGITS, metavar="N", help="Significant digits."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+]
+
+
+def new_group(**settings: Any) -> typer.Typer:
+    """A group of commands with plain help, which shows brackets as typed and starts quickly."""
+    plain = {
+        "add_completion": False,
+        "rich_markup_mode": None,
+        "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    }
+    return typer.Typer(**plain | settings)
+
+
+class FormulaCommand(TyperCommand):
+    """A command whose argument may begin with a minus sign, as in `lindley eval -1/3`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+
+        def is_formula(word: str) -> bool:
+            return word.startswith("-") and word[1:2] not in ("", "-") and word not in options
+
+        return super().parse_args(ctx, [f" {word}" if is_formula(word) else word for word in args])
+
+
+def emit(content: str | bytes, output: Path | None = None) -> None:
+    """Write a command's result, whole, to `output` or to standard output."""
+    if isinstance(content, str) and not content.endswith("\n"):
+        content += "\n"
+    if output is not None and str(output) != "-":
+        write_whole(output, content)
+        return
+    if isinstance(content, bytes) and sys.stdout.isatty():
+        raise InputError("this format is not text: name a file with -o")
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError as error:
+        # Left alone, Typer would end with 1, which here means "refuted".
+        raise typer.Exit(Status.CLOSED_PIPE) from error
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def emit_json(value: Any, output: Path | None = None) -> None:
+    emit(json.dumps(value, indent=2, ensure_ascii=False), output)
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield `items`, with a progress bar on standard error where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import track
+
+    yield from track(items, description, total, console=Console(stderr=True), transient=True)
