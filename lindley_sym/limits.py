@@ -19,3 +19,5 @@ MAX_DERIVATIVE_ORDER = 100
 MAX_TERMS = 1_000_000
 # Seconds that one evaluation may take, unless the caller gives another figure.
 EVALUATION_SECONDS = 30
+# The power of ten in a number that is read exactly, as in 1e-1000000.
+MAX_WRITTEN_EXPONENT = 10**7
