@@ -21,3 +21,8 @@ MAX_TERMS = 1_000_000
 EVALUATION_SECONDS = 30
 # The power of ten in a number that is read exactly, as in 1e-1000000.
 MAX_WRITTEN_EXPONENT = 10**7
+
+# Bytes in a claims, model or derivation file.
+MAX_TOML_BYTES = 4_000_000
+# Rows of a table that is asked for: hypotheses to update, or differences to exceed.
+MAX_TABLE_ROWS = 100_000
