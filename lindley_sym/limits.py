@@ -26,3 +26,11 @@ MAX_WRITTEN_EXPONENT = 10**7
 MAX_TOML_BYTES = 4_000_000
 # Rows of a table that is asked for: hypotheses to update, or differences to exceed.
 MAX_TABLE_ROWS = 100_000
+
+# Characters in one line of a data file, and in one number in it.
+MAX_LINE_LENGTH = 10_000_000
+MAX_CELL_LENGTH = 400
+# The decimal exponent of a number in a data file, of either sign.
+MAX_CELL_EXPONENT = 400
+# Variables in the multivariate model.
+MAX_DIMENSION = 200

@@ -1,0 +1,91 @@
+"""Raw observations, reduced exactly to the sums that the models need.
+
+Rows are read a block at a time, so memory does not grow with their number.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from lindley_sym.errors import InputError
+from lindley_sym.models.observations_numbers import Numbers
+from lindley_sym.models.observations_table import Data, Kind, Table, open_table
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One sample: its size, its total and its total of squares."""
+
+    name: str
+    size: int = 0
+    total: Fraction = Fraction(0)
+    squares: Fraction = Fraction(0)
+
+    @property
+    def mean(self) -> Fraction:
+        return self.total / self.size
+
+    @property
+    def variance(self) -> Fraction:
+        """The sample variance, with divisor n − 1."""
+        if self.size < 2:
+            raise InputError(f"{self.name!r} has one value, and a variance needs at least two")
+        return (self.squares - self.total * self.mean) / (self.size - 1)
+
+    def including(self, values: Numbers) -> "Summary":
+        size = self.size + len(values.numerators)
+        squares = self.squares + values.dot(values)
+        return Summary(self.name, size, self.total + values.total(), squares)
+
+
+def summarise(data: Data, column: str | None = None, *, kind: Kind = "real") -> Summary:
+    """The named column, or the only one."""
+    names = [] if column is None else [column]
+    with open_table(data, names) as table:
+        columns = table.select(names)
+        if len(columns) > 1:
+            raise InputError(f"{table.source} has several columns; name one of {table.listing()}")
+        return summarise_table(table, columns, kind)[0]
+
+
+def summarise_columns(
+    data: Data, columns: Sequence[str] | None = None, *, kind: Kind = "real"
+) -> list[Summary]:
+    """The named columns, or all of them."""
+    with open_table(data, columns or ()) as table:
+        return summarise_table(table, table.select(columns), kind)
+
+
+def summarise_table(table: Table, columns: Sequence[int], kind: Kind = "real") -> list[Summary]:
+    summaries = [Summary(table.name(column)) for column in columns]
+    for block in table.blocks:
+        summaries = [
+            summary.including(table.numbers(block, column, kind))
+            for summary, column in zip(summaries, columns, strict=True)
+        ]
+    return summaries
+
+
+def summarise_groups(
+    data: Data, column: str, group: str, *, kind: Kind = "real"
+) -> dict[str, Summary]:
+    """One column, split by the labels in another, in their order of first appearance."""
+    labels: dict[Any, int] = {}
+    summaries: dict[int, Summary] = {}
+    with open_table(data, [column, group]) as table:
+        measured, grouping = table.select([column, group])
+        for block in table.blocks:
+            values = table.numbers(block, measured, kind)
+            codes = table.codes(block, grouping, labels)
+            order = np.argsort(codes)
+            for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+                code = int(codes[rows[0]])
+                part = Numbers(values.numerators[rows], values.denominator)
+                summaries[code] = summaries.get(code, Summary("")).including(part)
+    return {
+        str(label): Summary(str(label), found.size, found.total, found.squares)
+        for label, found in zip(labels, summaries.values(), strict=True)
+    }

@@ -1,0 +1,284 @@
+"""A file or a Python object as one kind of table, read a block of rows at a time."""
+
+import csv
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any, Literal, TextIO, TypeAlias
+
+import numpy as np
+
+from lindley_sym.errors import InputError
+from lindley_sym.limits import MAX_LINE_LENGTH
+from lindley_sym.models import observations_numbers as cells
+from lindley_sym.models.observations_layout import (
+    NO_SEPARATOR,
+    Layout,
+    filled_width,
+    find_layout,
+    is_observation,
+    key,
+    split,
+)
+from lindley_sym.models.observations_numbers import BadCell, Numbers
+
+# A path, "-" for standard input, an open text file, a list, an array, a pandas column or frame,
+# or a mapping from names to columns.
+Data: TypeAlias = str | os.PathLike[str] | TextIO | Iterable[Any]
+Kind: TypeAlias = Literal["real", "binary", "count", "positive", "nonnegative"]
+
+_BLOCK_CELLS = 2**15
+_HEAD_LINES = 60
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
+_KINDS = {
+    "binary": ("0 or 1", lambda top, bottom: (top == 0) | (top == bottom)),
+    "count": ("a count", lambda top, bottom: (top >= 0) & (top % bottom == 0)),
+    "positive": ("positive", lambda top, bottom: top > 0),
+    "nonnegative": ("zero or more", lambda top, bottom: top >= 0),
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows of a table: their numbers, as messages give them, and their cells by column."""
+
+    rows: Sequence[int]
+    columns: Sequence[Any]
+
+
+@dataclass
+class Table:
+    source: str
+    header: tuple[str, ...] | None
+    width: int
+    blocks: Iterator[Block]
+    separator: str = ","
+    _marks: dict[int, str | None] = field(default_factory=dict)
+
+    def name(self, column: int) -> str:
+        return (self.header and self.header[column]) or f"column {column + 1}"
+
+    def find(self, name: str) -> int:
+        if self.header is None:
+            raise InputError(f"{self.source} has no header, so no column named {name!r}")
+        found = [i for i, own in enumerate(self.header) if key(own) == key(name)]
+        if len(found) > 1:
+            found = [i for i in found if self.header[i] == name] or found
+        if len(found) > 1:
+            raise InputError(f"{self.source} has {len(found)} columns named {name!r}")
+        if not found:
+            raise InputError(f"{self.source} has no column {name!r}; it has {self.listing()}")
+        return found[0]
+
+    def select(self, names: Sequence[str] | None) -> list[int]:
+        """The named columns, or else all but the nameless first one that R and pandas write."""
+        if names:
+            return [self.find(name) for name in names]
+        has_row_names = self.width > 1 and self.header is not None and not self.header[0]
+        return list(range(has_row_names, self.width))
+
+    def listing(self) -> str:
+        names = [repr(self.name(column)[:40]) for column in range(min(self.width, 12))]
+        return ", ".join(names + ["…"] * (self.width > 12))
+
+    def numbers(self, block: Block, column: int, kind: Kind = "real") -> Numbers:
+        raw = block.columns[column]
+        values = self._all_at_once(block, column)
+        if values is None:
+            exact = []
+            for place, cell in enumerate(raw):
+                if kind == "binary":
+                    cell = cells.TRUTHS.get(key(cell), cell)
+                try:
+                    exact.append(cells.exact(cell, self._marks.get(column, ".")))
+                except BadCell as fault:
+                    raise self._fault(block, place, column, str(fault)) from None
+            values = Numbers.of(exact)
+        if kind != "real":
+            wanted, test = _KINDS[kind]
+            for place in np.flatnonzero(~test(values.numerators, values.denominator))[:1]:
+                raise self._fault(block, place, column, f"{raw[place]} is not {wanted}")
+        return values
+
+    def codes(self, block: Block, column: int, labels: dict[Any, int]) -> np.ndarray:
+        """Each row's group as a number. New labels join `labels` in order of appearance."""
+        raw = block.columns[column]
+        raw = raw.tolist() if isinstance(raw, np.ndarray) else raw
+        try:
+            code_of = dict.fromkeys(raw, 0)
+        except TypeError:
+            raise InputError(f"{self.source}: {self.name(column)!r} does not hold labels") from None
+        for cell in code_of:
+            label = str(cell).strip()
+            # "None" and "null" are honest names for a treatment.
+            if cell is None or label.casefold() in cells.MISSING - {"none", "null"}:
+                place = next(i for i, other in enumerate(raw) if other is cell)
+                raise self._fault(block, place, column, "the label is missing")
+            code_of[cell] = labels.setdefault(label if isinstance(cell, str) else cell, len(labels))
+        return np.fromiter(map(code_of.__getitem__, raw), np.intp, len(raw))
+
+    def _all_at_once(self, block: Block, column: int) -> Numbers | None:
+        raw = block.columns[column]
+        if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu":
+            return Numbers(raw.astype(object), 1)
+        is_doubles = isinstance(raw, np.ndarray) and raw.dtype == float
+        types = {float} if is_doubles else set(map(type, raw))
+        if types <= {float, np.float64}:
+            doubles = np.asarray(raw, float)
+            return cells.printed_decimals(doubles) if np.isfinite(doubles).all() else None
+        if types <= {int, bool, np.bool_}:
+            return Numbers(np.array(list(map(int, raw)), object), 1)
+        if types <= {str, np.str_}:
+            self._marks[column] = self._marks.get(column) or self._decimal_mark(block, column)
+            return cells.plain_decimals(raw, self._marks[column])
+        return None
+
+    def _decimal_mark(self, block: Block, column: int) -> str | None:
+        """The mark that the column shows, or else its neighbours, or else the separator implies."""
+        own = block.columns[column]
+        text = "".join(own)
+        if "." not in text and "," not in text:
+            return None
+        neighbours = (str(cell) for other in block.columns for cell in other[:_HEAD_LINES])
+        for mark in filter(None, map(cells.mark_shown, chain(own, neighbours))):
+            return mark
+        usual = "," if self.separator == ";" else "."
+        return usual if usual in text else None
+
+    def _fault(self, block: Block, place: int, column: int, cause: str) -> InputError:
+        name = repr(self.name(column)) if self.header else column + 1
+        return InputError(f"{self.source}, row {block.rows[place]}, column {name}: {cause}")
+
+
+@contextmanager
+def open_table(data: Data, names: Sequence[str] = (), role: str = "the data") -> Iterator[Table]:
+    """Open `data`. `names` help to find a file's header; `role` names an object in messages."""
+    if not isinstance(data, str | os.PathLike | io.IOBase):
+        yield _object_table(data, role)
+        return
+    source = role if isinstance(data, io.IOBase) else os.fspath(data)
+    source = "standard input" if source == "-" else source
+    try:
+        with ExitStack() as stack:
+            stream: Any = data
+            if data == "-":
+                stream = sys.stdin.buffer
+            elif not isinstance(data, io.IOBase):
+                stream = stack.enter_context(open(data, "rb"))
+            if not isinstance(stream, io.TextIOBase):
+                stream = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+                stack.callback(stream.detach)
+            yield _text_table(_lines(stream, source), source, names)
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{source} is not UTF-8 text; save it as CSV in UTF-8") from None
+    except csv.Error as error:
+        raise InputError(f"{source} is not a table: {error}") from None
+
+
+def _lines(stream: TextIO, source: str) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE_LENGTH):
+        if len(line) == MAX_LINE_LENGTH:
+            raise InputError(f"{source} has a line past the limit of {len(line):,} characters")
+        yield line
+
+
+def _text_table(lines: Iterator[str], source: str, names: Sequence[str]) -> Table:
+    head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD_LINES)]
+    if not "".join(head).strip():
+        raise InputError(f"{source} is empty")
+    layout = find_layout(head, names)
+    rows = _numbered(split(chain(head, lines), layout.separator, strict=True), source)
+    for number, row in islice(rows, max(layout.rows_above - bool(layout.header), 0)):
+        if filled_width(row) >= layout.width and is_observation(row):
+            raise InputError(f"{source}, row {number}: values stand above the header")
+    if layout.header:
+        next(rows)
+    blocks = _text_blocks(rows, layout, source)
+    return Table(source, layout.header, layout.width, blocks, layout.separator)
+
+
+def _numbered(rows: Iterator[list[str]], source: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, row in enumerate(rows, 1):
+            yield number, row
+    except csv.Error as error:
+        raise InputError(f"{source}, row {number + 1}: check its quotes ({error})") from None
+
+
+def _text_blocks(
+    rows: Iterator[tuple[int, list[str]]], layout: Layout, source: str
+) -> Iterator[Block]:
+    width = layout.width
+    # In a file of one column, "" is how R and pandas write a missing value.
+    gap = [""] if layout.separator == NO_SEPARATOR else None
+    filled = (entry for entry in rows if "".join(entry[1]).strip() or entry[1] == gap)
+    ending: list[tuple[int, list[str]]] = []
+    while chunk := list(islice(filled, _BLOCK_CELLS // (width + 1) + 1)):
+        body = list(map(itemgetter(1), chunk))
+        if set(map(len, body)) != {width}:
+            for number, row in chunk:
+                if len(row) < width or "".join(row[width:]).strip():
+                    raise InputError(_uneven(source, number, row, layout))
+        ending = (ending + chunk[-2:])[-2:]
+        columns = [list(map(itemgetter(column), body)) for column in range(width)]
+        yield Block(list(map(itemgetter(0), chunk)), columns)
+    if not ending:
+        raise InputError(f"{source} has no rows of data")
+    number, last = ending[-1]
+    for word in (_TOTALS & {key(cell).rstrip(":") for cell in last}) - set(map(key, ending[0][1])):
+        raise InputError(f"{source}, row {number}: remove this row, which holds the {word}")
+
+
+def _uneven(source: str, number: int, row: list[str], layout: Layout) -> str:
+    if len(row) > layout.width:
+        return f"{source}, row {number}: {filled_width(row)} cells, but {layout.width} columns"
+    name = repr(layout.header[len(row)]) if layout.header else len(row) + 1
+    return f"{source}, row {number}, column {name}: the row ends before this column"
+
+
+def _object_table(data: Any, role: str) -> Table:
+    header = None
+    if getattr(getattr(data, "dtype", None), "names", None):
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, Mapping) or hasattr(data, "columns"):
+        named = list(data.items())
+        header = tuple(str(name) for name, _ in named)
+        columns = [_array(column, role) for _, column in named]
+    else:
+        array = _array(data, role)
+        columns = list(array.T) if array.ndim == 2 else [array]
+        if array.ndim == 1 and getattr(data, "name", None) is not None:
+            header = (str(data.name),)
+    if any(column.ndim != 1 for column in columns):
+        raise InputError(f"{role} must be a column or a table of values")
+    lengths = sorted({len(column) for column in columns})
+    if len(lengths) > 1:
+        raise InputError(f"the columns of {role} have {lengths[0]} and {lengths[-1]} rows")
+    if not any(lengths):
+        raise InputError(f"{role} has no rows")
+    rows = range(1, lengths[0] + 1)
+    parts = (slice(start, start + _BLOCK_CELLS) for start in range(0, len(rows), _BLOCK_CELLS))
+    blocks = (Block(rows[part], [column[part] for column in columns]) for part in parts)
+    return Table(role, header, len(columns), blocks)
+
+
+def _array(values: Any, role: str) -> np.ndarray:
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.array(None), values.data)
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    if not isinstance(values, Iterable):
+        raise InputError(f"{role} must be a file, a list, an array or a data frame")
+    # As objects, since NumPy would round a long integer that stands beside a float.
+    array = np.array(list(values), object)
+    if array.ndim == 1 and len(array) and isinstance(array[0], list | tuple | np.ndarray):
+        raise InputError(f"the rows of {role} differ in length")
+    return array
