@@ -1,0 +1,138 @@
+"""Formulas and claims in LaTeX, Unicode text and MathML, alone or as an aligned calculation."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import sympy as sp
+
+from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim
+from lindley_sym.render import boxes
+from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Script
+from lindley_sym.render.document import Block, Broken, Display, Inline, Line, Math
+from lindley_sym.render.mathml import to_mathml
+from lindley_sym.render.printer import RELATIONS, Printer
+from lindley_sym.render.prose import formula_latex
+from lindley_sym.render.spelling import spellings, variables_in
+
+Formula: TypeAlias = sp.Basic | Claim | Math | int
+
+# In ems: LaTeX's article class has 33 to 34 of them in a line, at any size of type.
+PAGE_WIDTH = 32.0
+_PHONE_WIDTH = 13.0
+_SHORT_START = 10.0
+_MARGIN, _RELATION, _CONTINUATION = 1.0, 1.4, 2.0
+
+
+class Row(NamedTuple):
+    relation: str
+    formula: Formula
+    reason: Inline = ""
+    details: tuple[Block, ...] = ()
+
+
+def sides(formula: Formula) -> tuple[sp.Basic, ...]:
+    if isinstance(formula, Claim):
+        return formula.left, formula.right
+    return () if isinstance(formula, Math) else (sp.sympify(formula, strict=True),)
+
+
+class Typesetter:
+    """Prints a group of formulas, with one spelling for each of their variables."""
+
+    def __init__(
+        self,
+        formulas: Iterable[Formula],
+        rename: Mapping[str, str] | None = None,
+        width: float = PAGE_WIDTH,
+    ) -> None:
+        self.names = spellings(variables_in(s for f in formulas for s in sides(f)), rename)
+        self.width = width
+
+    def box(
+        self, formula: Formula, script: Script, room: float = float("inf"), flat: bool = False
+    ) -> Box:
+        printer = Printer(script, self.names, room, flat)
+        if isinstance(formula, Math):
+            return printer.atom(formula)
+        if not isinstance(formula, Claim):
+            return printer.box(*sides(formula))
+        left = printer.box(formula.left)
+        if formula.relation in SIGNS:
+            return printer.related(left, formula.relation, printer.box(formula.right))
+        words = " is an integer" if formula.relation == INTEGER else f" is {formula.relation}"
+        return boxes.row((left, script.atom(rf"\text{{{words}}}", words)), Binding.RELATION)
+
+    def latex(self, formula: Formula) -> str:
+        return _tidy(self.box(formula, LATEX).code)
+
+    def text(self, formula: Formula) -> str:
+        return self.box(formula, UNICODE).code
+
+    def math(self, formula: Formula) -> Math:
+        """`formula` as it stands in a sentence, free to break where a long one must."""
+        box = self.box(formula, LATEX, self.width / 2, flat=True)
+        pieces = box.pieces
+        if box.width > self.width / 3:
+            return Math(
+                _tidy("".join(r"\allowbreak " * (p.opener is not None) + p.code for p in pieces)),
+                self.text(formula),
+            )
+        return Math(_tidy(box.code), self.text(formula))
+
+    def display(self, first: Formula, rows: Sequence[Row]) -> Display:
+        room = self.width - _MARGIN - _RELATION
+        start = max(self.box(first, s).width / s.em for s in (LATEX, UNICODE))
+        # A short start shares its line with the first step, unless that would break a formula.
+        widths = (self.box(row.formula, LATEX).width for row in rows)
+        short = bool(rows) and (
+            start < _SHORT_START / 3
+            or (start < self.width / 2 and all(start + width <= room for width in widths))
+        )
+        if short and start > _SHORT_START and len(rows) > 1:
+            short = False
+        left = room - (start if short else _MARGIN)
+        lines = (
+            Line(_relation(row.relation), self.broken(row.formula, left), row.reason, row.details)
+            for row in rows
+        )
+        return Display(self.broken(first, room), tuple(lines), short)
+
+    def broken(self, formula: Formula, room: float) -> Broken:
+        page = self.box(formula, LATEX, room - _CONTINUATION)
+        terminal = self.box(formula, UNICODE)
+        return Broken(
+            tuple(map(_tidy, boxes.lines(page, room, _CONTINUATION))),
+            boxes.lines(terminal, room * UNICODE.em, _CONTINUATION),
+            tuple(map(_tidy, boxes.runs(page, _PHONE_WIDTH))),
+        )
+
+
+def _relation(relation: str) -> Math:
+    return RELATIONS.get(relation) or Math(formula_latex(relation), relation)
+
+
+def _tidy(latex: str) -> str:
+    return re.sub(r"(?<!\\) +(?=[ _^{}(),/!]|\\,|$)(?<![-+=<>,] )", "", re.sub(" +", " ", latex))
+
+
+def latex(formula: Formula) -> str:
+    return Typesetter([formula]).latex(formula)
+
+
+def text(formula: Formula) -> str:
+    return Typesetter([formula]).text(formula)
+
+
+def mathml(formula: Formula) -> str:
+    return to_mathml(latex(formula), display=True)
+
+
+def math(formula: Formula) -> Math:
+    return Typesetter([formula]).math(formula)
+
+
+def display(first: Formula, *steps: tuple[str, Formula] | tuple[str, Formula, Inline]) -> Display:
+    """An aligned calculation. Each step is a relation, a formula and perhaps a reason."""
+    rows = [Row(*step) for step in steps]
+    return Typesetter([first, *(row.formula for row in rows)]).display(first, rows)

@@ -1,0 +1,58 @@
+"""Our LaTeX as MathML that browsers set as TeX would."""
+
+import html
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+_BRACKETS = set("()[]{}|‖/⌊⌋⌈⌉")
+_ESCAPES = {
+    "textbackslash": "\\",
+    "textasciitilde": "~",
+    "textasciicircum": "^",
+    "textless": "<",
+    "textgreater": ">",
+    "textbar": "|",
+    "textasciigrave": "`",
+}
+
+
+@lru_cache(maxsize=4096)
+def to_mathml(latex: str, display: bool = False) -> str:
+    # The converter's \text cannot hold braces, so the words go round it.
+    words: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        words.append(_unescaped(found[1]))
+        return rf"\text{{{len(words) - 1}}}"
+
+    plain = re.sub(r"\\text\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}", set_aside, latex)
+    root = convert_to_element(plain or "{}")
+    root.attrib = {"displaystyle": "true"} if display else {}
+    for node in root.iter():
+        if node.tag == "mtext" and (node.text or "").isdigit():
+            node.text = words[int(node.text or "")].replace(" ", "\u00a0")
+        elif node.text:
+            node.text = html.unescape(node.text)
+        _adjust(node)
+    return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _unescaped(words: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        return _ESCAPES.get(found[1], "") if found[1] else found[2] or ""
+
+    return re.sub(r"\\([a-z]+)(?:\{\})?|\\(.)|[{}]", character, words)
+
+
+def _adjust(node: Element) -> None:
+    text = node.text or ""
+    if node.tag in ("mo", "mi") and text in _BRACKETS:
+        node.tag = "mo"
+        node.attrib |= {"lspace": "0", "rspace": "0"}
+        if "minsize" not in node.attrib:
+            node.set("stretchy", "false")
+    elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        node.set("mathvariant", "normal")

@@ -1,0 +1,414 @@
+"""From a SymPy expression to a box: the notation of a statistics paper, and its brackets."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from lindley_sym.render import arrangement
+from lindley_sym.render.arrangement import OPERATORS
+from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Height, Script, row, solid
+from lindley_sym.render.document import Math
+from lindley_sym.render.prose import escape_latex
+from lindley_sym.render.spelling import Variable
+from lindley_sym.symbolic import functions
+from lindley_sym.symbolic.notation import Limit, Named
+
+RELATIONS = {
+    "=": Math("=", "="),
+    "==": Math("=", "="),
+    "<": Math("<", "<"),
+    ">": Math(">", ">"),
+    "<=": Math(r"\le", "≤"),
+    ">=": Math(r"\ge", "≥"),
+    "!=": Math(r"\ne", "≠"),
+}
+_CONSTANTS = {
+    sp.pi: Math(r"\pi ", "π"),
+    sp.E: Math(r"\mathrm{e}", "ℯ"),
+    sp.I: Math(r"\mathrm{i}", "ⅈ"),
+    sp.oo: Math(r"\infty ", "∞"),
+    sp.true: Math(r"\text{otherwise}", "otherwise"),
+}
+_FUNCTIONS = {
+    sp.gamma: Math(r"\Gamma ", "Γ"),
+    sp.beta: Math(r"\mathrm{B}", "B"),
+    sp.atan: Math(r"\arctan ", "arctan"),
+    sp.Max: Math(r"\max ", "max"),
+    sp.Min: Math(r"\min ", "min"),
+    sp.Determinant: Math(r"\det ", "det"),
+    sp.Trace: Math(r"\operatorname{tr}", "tr"),
+    functions.normal_cdf: Math(r"\Phi ", "Φ"),
+    functions.normal_sf: Math(r"\bar{\Phi}", "Φ̄"),
+    functions.beta_cdf: Math("I", "I"),
+    functions.beta_sf: Math(r"\bar{I}", "Ī"),
+    functions.gamma_cdf: Math("P", "P"),
+    functions.gamma_sf: Math("Q", "Q"),
+    functions.student_cdf: Math("T", "T"),
+    functions.student_sf: Math(r"\bar{T}", "T̄"),
+} | {f: Math(rf"\{f.__name__} ", f.__name__) for f in (sp.exp, sp.log, sp.sin, sp.cos, sp.tan)}
+_FENCED = {sp.Abs: "||", sp.floor: "⌊⌋", sp.ceiling: "⌈⌉"}
+
+_PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
+_TIMES = Math(r"\times ", "× ")
+_BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 2.0, 2.5, 4.0
+# In ems. A longer exponent of e is written exp{…}.
+_SHORT_EXPONENT = 4.6
+
+
+@dataclass(frozen=True)
+class Printer:
+    """`room` is the widest unbreakable piece, in ems. A `flat` printer writes a/b on one line."""
+
+    script: Script
+    names: Mapping[Variable, Math]
+    room: float = float("inf")
+    flat: bool = False
+
+    @property
+    def stacks(self) -> bool:
+        return self.script.stacks and not self.flat
+
+    @property
+    def inline(self) -> "Printer":
+        return replace(self, flat=True)
+
+    def box(self, expr: sp.Basic, needed: Binding = Binding.RELATION) -> Box:
+        box = self._box(expr)
+        return box if box.binding >= needed else self.bracketed(box)
+
+    def _box(self, expr: sp.Basic) -> Box:
+        match expr:
+            case sp.Symbol() | sp.MatrixSymbol():
+                return self.atom(self.names[expr])
+            case Named():
+                return self._named(expr)
+            case _ if expr in _CONSTANTS:
+                return self.atom(_CONSTANTS[expr])
+            case sp.Add():
+                return self._sum(expr)
+            case sp.MatMul():
+                return self._matrix_product(expr)
+            case sp.Integer() | sp.Float() if expr >= 0:
+                return self._number(expr)
+            case sp.Mul() | sp.Rational() | sp.Float() | sp.S.NegativeInfinity:
+                return self._signed(expr)
+            case sp.Pow() if arrangement.is_reciprocal(expr):
+                return self._signed(expr)
+            case sp.Pow() | sp.MatPow():
+                return self._power(expr.base, expr.exp)
+            case sp.exp():
+                return self._exponential(expr.args[0])
+            case _ if isinstance(expr, OPERATORS):
+                return self._operator(expr)
+            case Relational():
+                return self.related(self.box(expr.lhs), expr.rel_op, self.box(expr.rhs))
+            case sp.MatrixExpr() | MatrixElement() | sp.Indexed():
+                return self._matrix(expr)
+        return self._function(expr)
+
+    def atom(self, math: Math) -> Box:
+        return self.script.atom(math.latex, math.text)
+
+    def bracketed(self, box: Box) -> Box:
+        return self.script.fence("(", box, ")")
+
+    def related(self, left: Box, relation: str, right: Box) -> Box:
+        sign = RELATIONS[relation]
+        joint = self.script.joint(Math(f" {sign.latex} ", f" {sign.text} "), 0)
+        return row((left, joint, right), Binding.RELATION)
+
+    def _listed(self, boxes: Sequence[Box]) -> Box:
+        comma = self.script.atom(",")
+        space = self.script.joint(Math(" ", " "), _BETWEEN_ARGUMENTS)
+        return row([part for box in boxes for part in (comma, space, box)][2:], Binding.RELATION)
+
+    def _named(self, name: Named) -> Box:
+        def filled(template: str, printer: Printer) -> str:
+            def shown(found: re.Match[str]) -> str:
+                raised = template[found.end() : found.end() + 1] in ("^", "²")
+                needed = Binding.ATOM if raised else Binding.RELATION
+                return printer.box(name.shown[int(found[1]) - 1], needed).code + (
+                    " " if printer.script.stacks and not raised else ""
+                )
+
+            return re.sub(r"#(\d)", shown, template)
+
+        text = filled(name.text, replace(self, script=UNICODE))
+        latex = filled(name.latex, self.inline) + " " if self.script.stacks else ""
+        height = Height.BRACKETED if "(" in text else Height.PLAIN
+        return replace(self.script.atom(latex, text), height=height)
+
+    def _number(self, number: sp.Integer | sp.Float) -> Box:
+        # Decimal has no limit on the length of an integer's digits.
+        digits = str(Decimal(number.p)) if number.is_Integer else str(number)
+        found = re.fullmatch(r"(\d+?)(0{9,})|(.*)e\+?(.*)", digits)
+        if not found:
+            return self.script.atom(digits)
+        mantissa, exponent = (found[1], len(found[2])) if found[1] else (found[3], int(found[4]))
+        power = self._power(sp.Integer(10), sp.Integer(exponent))
+        if mantissa == "1":
+            return power
+        times = self.script.atom(r"\times ", "×")
+        return row((self.script.atom(mantissa), times, power), Binding.QUOTIENT)
+
+    def _sum(self, total: sp.Add) -> Box:
+        first, *rest = arrangement.terms(total)
+        boxes = [self.box(first, Binding.SUM)]
+        for term in rest:
+            negative = arrangement.is_negative(term)
+            boxes.append(self.script.joint(_MINUS if negative else _PLUS, _BETWEEN_TERMS))
+            box = self._unsigned(term) if negative else self._box(term)
+            boxes.append(box if box.binding > Binding.SUM else self.bracketed(box))
+        return row(boxes, Binding.SUM)
+
+    def _signed(self, product: sp.Expr) -> Box:
+        box = self._unsigned(product)
+        if not arrangement.is_negative(product):
+            return box
+        box = box if box.binding > Binding.SUM else self.bracketed(box)
+        return row((self.script.atom("-", "−"), box), Binding.SUM)
+
+    def _unsigned(self, product: sp.Expr) -> Box:
+        if isinstance(product, sp.MatMul):
+            return self._matrix_product(product, signed=False)
+        _, top, bottom = arrangement.quotient(product)
+        if not bottom:
+            return self._product(top)
+        # Tall factors stand beside a fraction rather than on it, unless the divisor is tall too.
+        beside: list[sp.Expr] = []
+        if self.stacks and not any(factor.has(*OPERATORS) for factor in bottom):
+            while top and self._is_tall(top[-1]):
+                beside.insert(0, top.pop())
+        fraction = self._fraction(top, bottom)
+        if not beside:
+            return fraction
+        return self._side_by_side([fraction, *map(self._box, beside)])
+
+    def _is_tall(self, factor: sp.Expr) -> bool:
+        if isinstance(factor, sp.Add) and not factor.has(*OPERATORS):
+            return False
+        if isinstance(factor, sp.exp):
+            return self.inline.box(factor.args[0]).width > _SHORT_EXPONENT
+        return not factor.is_commutative or self.box(factor).height == Height.TALL
+
+    def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> Box:
+        above, below = self.inline._product(top), self.inline._product(bottom)
+        if self.stacks and max(above.width, below.width) <= self.room:
+            return self._stacked(r"\frac", above, below, 0.3)
+        above, below = self._product(top), self._product(bottom)
+        above = above if above.binding > Binding.QUOTIENT else self.bracketed(above)
+        below = below if below.binding > Binding.PRODUCT else self.bracketed(below)
+        slash = self.script.joint(Math("/", "/"), _BEFORE_DIVISOR, Math(r"\big/\,", "/ "))
+        return row((above, slash, below), Binding.QUOTIENT)
+
+    def _stacked(self, command: str, above: Box, below: Box, margin: float) -> Box:
+        code = f"{command}{{{above.code}}}{{{below.code}}}"
+        height = Height.TALL if self.stacks else Height.BRACKETED
+        return solid(code, max(above.width, below.width) + margin, height).bound(Binding.PRODUCT)
+
+    def _product(self, factors: Sequence[sp.Expr]) -> Box:
+        if not factors:
+            return self.script.atom("1")
+        return self._side_by_side([self._box(factor) for factor in factors])
+
+    def _side_by_side(self, factors: Sequence[Box]) -> Box:
+        if len(factors) == 1:
+            return factors[0]
+        open_ended = factors[-1].binding == Binding.OPERATOR
+        closed = [
+            box
+            if box.binding >= Binding.PRODUCT or (open_ended and place == len(factors))
+            else self.bracketed(box)
+            for place, box in enumerate(factors, 1)
+        ]
+        boxes = [closed[0]]
+        for box in closed[1:]:
+            boxes += self.script.joint(_between(boxes[-1], box), _BETWEEN_FACTORS, _TIMES), box
+        return row(boxes, Binding.OPERATOR if open_ended else Binding.PRODUCT)
+
+    def _power(self, base: sp.Expr, exponent: sp.Expr) -> Box:
+        if exponent == sp.S.Half and not base.is_Matrix:
+            body = self.box(base)
+            if not self.script.stacks or body.width < self.room:
+                return self.script.root(body)
+        return self.script.scripts(self.box(base, Binding.ATOM), high=self.inline.box(exponent))
+
+    def _exponential(self, exponent: sp.Expr) -> Box:
+        short = self.inline.box(exponent)
+        e_is_free = Math("e", "e") not in self.names.values()
+        if self.script.stacks and e_is_free and short.width <= _SHORT_EXPONENT:
+            return self.script.scripts(self.script.atom("e"), high=short)
+        body = self.script.fence("{", self.box(exponent), "}")
+        return row((self.atom(_FUNCTIONS[sp.exp]), body), Binding.POWER)
+
+    def _function(self, call: sp.Basic) -> Box:
+        arguments = list(call.args)
+        if call.func in _FENCED:
+            opening, closing = _FENCED[call.func]
+            return self.script.fence(opening, self.box(arguments[0]), closing)
+        match call:
+            case sp.factorial():
+                mark = self.script.atom("!")
+                return row((self.box(arguments[0], Binding.ATOM), mark), Binding.POWER)
+            case sp.binomial() if self.script.stacks:
+                above, below = map(self.inline.box, arguments)
+                return self._stacked(r"\binom", above, below, 1.5)
+            case sp.Tuple():
+                return self.bracketed(self._listed(list(map(self.box, arguments))))
+            case sp.Subs():
+                pairs = zip(call.variables, call.point, strict=True)
+                at = self._listed(
+                    [self._tight(self.box(v), "=", "=", self.inline.box(p)) for v, p in pairs]
+                )
+                return self.script.scripts(self.script.fence("[", self.box(call.expr), "]"), at)
+        head = self.atom(self._function_name(call))
+        if isinstance(call, functions.BetaTail | functions.StudentTail):
+            index = arguments.pop(0 if isinstance(call, functions.BetaTail) else 1)
+            head = self.script.scripts(head, self.inline.box(index))
+        elif isinstance(call, functions.GammaTail):
+            arguments.reverse()
+        if not arguments:
+            return head
+        # Shapes such as ν/2 read best on the line.
+        printer = self.inline if isinstance(call, functions.BetaTail | sp.beta) else self
+        return row((head, self.bracketed(self._listed(list(map(printer.box, arguments))))))
+
+    def _function_name(self, call: sp.Basic) -> Math:
+        if isinstance(call, AppliedUndef):
+            return self.names[call.func]
+        if isinstance(call, sp.binomial):
+            return Math("C", "C")
+        name = type(call).__name__
+        return _FUNCTIONS.get(call.func, Math(rf"\operatorname{{{escape_latex(name)}}}", name))
+
+    def _tight(self, left: Box, latex: str, text: str, right: Box) -> Box:
+        return row((left, self.script.atom(latex, text), right), Binding.RELATION)
+
+    def _operator(self, expr: sp.Expr) -> Box:
+        body = self.box(expr.args[0], Binding.OPERATOR)
+        space = self.script.atom(" ")
+        if isinstance(expr, sp.Integral):
+            # The differential closes an integral, so only a sum's brackets are needed.
+            for variable, *ends in expr.limits:
+                sign = self._large(r"\int", "∫", *map(self.inline.box, ends))
+                body = row(
+                    (sign, space, body, self.script.atom(r"\,d", " d"), self._after_d(variable))
+                )
+        elif isinstance(expr, sp.Sum | sp.Product):
+            sign_of = (r"\sum", "∑") if isinstance(expr, sp.Sum) else (r"\prod", "∏")
+            for variable, low, high in expr.limits:
+                start = self._tight(self.box(variable), "=", "=", self.inline.box(low))
+                body = row((self._large(*sign_of, start, self.inline.box(high)), space, body))
+        elif isinstance(expr, sp.Derivative):
+            for variable, order in expr.variable_count:
+                body = row((self._differentiation(variable, order), space, body))
+        else:
+            body = row((self._large(r"\lim", "lim", self._approaches(expr)), space, body))
+        return body.bound(Binding.OPERATOR)
+
+    def _after_d(self, variable: sp.Expr) -> Box:
+        return self.box(variable, Binding.ATOM)
+
+    def _large(self, latex: str, text: str, low: Box | None = None, high: Box | None = None) -> Box:
+        sign = self.script.atom(latex, text)
+        if low is not None:
+            sign = self.script.scripts(sign, low, high)
+        width = sign.width + 0.8
+        if not self.stacks:
+            return solid(sign.code, width, Height.BRACKETED)
+        if latex != r"\int":
+            width = max(1.5, *(LATEX.small(box) for box in (low, high) if box is not None)) + 0.3
+        return solid(sign.code, width, Height.TALL)
+
+    def _differentiation(self, variable: sp.Expr, order: sp.Expr) -> Box:
+        above = self.script.atom(r"\partial ", "∂")
+        below = row(
+            (
+                above,
+                self._after_d(variable)
+                if variable.is_Symbol
+                else self.bracketed(self.box(variable)),
+            )
+        )
+        if order != 1:
+            above, below = (
+                self.script.scripts(b, high=self.inline.box(order)) for b in (above, below)
+            )
+        if self.script.stacks:
+            return self._stacked(r"\frac", above, below, 0.3)
+        return row((above, self.script.atom("/"), below))
+
+    def _approaches(self, limit: Limit | sp.Limit) -> Box:
+        sides = {"above": "+", "+": "+", "below": "−", "-": "−"}
+        approaches = limit.approaches if isinstance(limit, Limit) else (limit.args[1:],)
+        movers: dict[tuple[sp.Expr, str], list[Box]] = {}
+        for variable, point, side in approaches:
+            mark = "" if point in (sp.oo, -sp.oo) else sides.get(str(side), "")
+            movers.setdefault((point, mark), []).append(self.box(variable))
+        boxes = []
+        for (point, mark), variables in movers.items():
+            target = self.inline.box(point, Binding.ATOM if mark else Binding.SUM)
+            if mark:
+                sign = self.script.atom(mark.replace("−", "-"), mark)
+                target = self.script.scripts(target, high=sign)
+            boxes.append(self._tight(self._listed(variables), r"\to ", "→", target))
+        return self._listed(boxes)
+
+    def _matrix_product(self, product: sp.MatMul, signed: bool = True) -> Box:
+        scalars = [factor for factor in product.args if factor.is_commutative]
+        boxes = [self._box(factor) for factor in product.args if not factor.is_commutative]
+        negative = arrangement.is_negative(product)
+        scale = sp.Mul(*(f for s in scalars for f in sp.Mul.make_args(s)), evaluate=False)
+        if scale not in (1, -1) or (scale == -1 and not negative):
+            boxes.insert(0, self._unsigned(scale) if negative else self._box(scale))
+        box = self._side_by_side(boxes)
+        if not negative or not signed:
+            return box
+        box = box if box.binding > Binding.SUM else self.bracketed(box)
+        return row((self.script.atom("-", "−"), box), Binding.SUM)
+
+    def _matrix(self, matrix: sp.Basic) -> Box:
+        script = self.script
+        match matrix:
+            case sp.Transpose():
+                sign = script.atom(r"\top", "⊤")
+                return script.scripts(self.box(matrix.arg, Binding.ATOM), high=sign)
+            case sp.Identity():
+                return script.scripts(script.atom(r"\mathbf{I}", "I"), self.inline.box(matrix.rows))
+            case sp.ZeroMatrix():
+                return script.atom(r"\mathbf{0}", "𝟎")
+            case sp.OneMatrix():
+                shape = matrix.shape[:1] if matrix.cols == 1 else matrix.shape
+                size = self._listed([self.inline.box(side) for side in shape])
+                return script.scripts(script.atom(r"\mathbf{1}", "𝟏"), size)
+            case MatrixElement() if matrix.parent.shape == (1, 1):
+                return self._box(matrix.parent)
+            case MatrixElement():
+                indices = matrix.args[1:2] if matrix.parent.cols == 1 else matrix.args[1:]
+                index = self._listed([self.inline.box(place) for place in indices])
+                return script.scripts(script.fence("[", self.box(matrix.parent), "]"), index)
+            case sp.Indexed():
+                index = self._listed([self.inline.box(place) for place in matrix.indices])
+                return script.scripts(self.box(matrix.base.label), index)
+            case sp.ImmutableMatrix():
+                rows = [self._listed(list(map(self.box, entries))) for entries in matrix.tolist()]
+                listed = self._listed([script.fence("[", entries, "]") for entries in rows])
+                return script.fence("[", listed, "]")
+        return self._function(matrix)
+
+
+def _between(left: Box, right: Box) -> Math:
+    """What separates two factors: a dot before a number, and otherwise little or nothing."""
+    if re.match(r"\d", right.code) or (right.code.startswith(r"\frac") and left.code[-1].isdigit()):
+        return Math(r" \cdot ", " · ")
+    if left.code.isdigit():
+        return Math(" ", "" if re.match(r"[(√]|\w\b", right.code) else " ")
+    simple = all(len(box.pieces) <= 2 and box.width < 1.7 for box in (left, right))
+    snug = simple or right.code.startswith(("(", r"\bigl(", r"\biggl("))
+    return Math(" " if snug and not left.code.startswith(r"\sqrt") else r"\,", " ")

@@ -1,0 +1,127 @@
+"""How a variable's name is written: `theta0` as θ₀, `ybar` as ȳ, `tauhat` as τ̂."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from lindley_sym.errors import InputError
+from lindley_sym.render.document import Math
+from lindley_sym.render.glyphs import ACCENTS, LETTERS, SPELT, SUBSCRIPTS
+from lindley_sym.render.prose import escape_latex
+
+# A symbol, a matrix symbol, or the class of an arbitrary function.
+Variable: TypeAlias = sp.Basic | type
+
+_ACCENT = "|".join(ACCENTS)
+_NAME = re.compile(
+    rf"(?P<stem>[^\W\d_]+?)(?:_?(?P<accent>{_ACCENT}))?"
+    rf"(?:(?P<digits>[0-9]+)|_(?P<index>[^\W_]+))?(?P<primes>'*)"
+)
+_LOWERED = {plain: low for low, plain in SUBSCRIPTS.items()}
+
+
+class Parts(NamedTuple):
+    stem: str
+    accent: str = ""
+    index: str = ""
+    primes: str = ""
+
+
+def parts(name: str) -> Parts:
+    plain = unicodedata.normalize("NFD", name)
+    for accent, mark in ACCENTS.items():
+        plain = re.sub(rf"^(.){mark}", rf"\1{accent}", plain)
+    plain = re.sub(
+        f"[{''.join(SUBSCRIPTS)}]+$",
+        lambda low: "_" + "".join(SUBSCRIPTS[c] for c in low[0]),
+        plain,
+    )
+    found = _NAME.fullmatch(plain)
+    stem = SPELT.get(found["stem"], found["stem"]) if found else name
+    if not found or (found["accent"] and len(stem) > 1):
+        return Parts(name)
+    index = found["digits"] or found["index"] or ""
+    return Parts(stem, found["accent"] or "", SPELT.get(index, index), found["primes"])
+
+
+def spell(name: Parts) -> Math:
+    latex, text = _letters(name.stem, "mathit"), name.stem
+    if name.accent:
+        latex = rf"\{name.accent}{{{latex.strip()}}}"
+        text = unicodedata.normalize("NFC", text + ACCENTS[name.accent])
+    if name.index:
+        latex = f"{latex.strip()}_{{{_letters(name.index, 'mathrm').strip()}}}"
+        lowered = name.index.isdigit() or len(name.index) == 1
+        lowered = lowered and all(character in _LOWERED for character in name.index)
+        text += "".join(map(_LOWERED.__getitem__, name.index)) if lowered else f"_{name.index}"
+    return Math(latex + name.primes, text + "′" * len(name.primes))
+
+
+def _letters(word: str, font: str) -> str:
+    if word in LETTERS:
+        return LETTERS[word] + " "
+    if word.isascii() and word.isalnum():
+        return word if len(word) == 1 or word.isdigit() else rf"\{font}{{{word}}}"
+    return rf"\text{{{escape_latex(word)}}}"
+
+
+def variables_in(formulas: Iterable[sp.Basic]) -> set[Variable]:
+    found: set[Variable] = set()
+    seen: set[sp.Basic] = set()
+    waiting = list(formulas)
+    while waiting:
+        node = waiting.pop()
+        if node not in seen:
+            seen.add(node)
+            if isinstance(node, sp.Symbol | sp.MatrixSymbol):
+                found.add(node)
+            elif isinstance(node, AppliedUndef):
+                found.add(node.func)
+            waiting.extend(node.args)
+    return found
+
+
+def spellings(
+    variables: Iterable[Variable], rename: Mapping[str, str] | None = None
+) -> dict[Variable, Math]:
+    """A different spelling for each variable, with the new names of `rename`.
+
+    A new name for a bare letter carries over to its relatives: with θ renamed π, θ₀ is π₀.
+    """
+    wanted = {parts(old): parts(new) for old, new in (rename or {}).items()}
+    owners: dict[str, Parts] = {}
+    taken: set[str] = set()
+    spelt = {}
+    for variable in sorted(variables, key=_seniority):
+        old = parts(variable.name)
+        new = renamed(old, wanted)
+        written = spell(new)
+        if owners.setdefault(written.text, old) != old:
+            first, second = spell(owners[written.text]).text, spell(old).text
+            raise InputError(f"renaming would write both {first} and {second} as {written.text}")
+        # Such as theta0 beside theta_0, or two dummies of one name.
+        while written.text in taken:
+            new = new._replace(primes=new.primes + "'")
+            written = spell(new)
+        taken.add(written.text)
+        spelt[variable] = written
+    return spelt
+
+
+def renamed(name: Parts, wanted: Mapping[Parts, Parts]) -> Parts:
+    if name in wanted:
+        return wanted[name]
+    relative = wanted.get(Parts(name.stem))
+    if relative is None:
+        return name
+    return Parts(
+        relative.stem, name.accent or relative.accent, relative.index + name.index, name.primes
+    )
+
+
+def _seniority(variable: Variable) -> tuple[int, str, int]:
+    return getattr(variable, "dummy_index", 0), variable.name, isinstance(variable, type)

@@ -1,0 +1,204 @@
+"""A document as LaTeX. A fragment needs only amsmath, amssymb and amsthm."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+from lindley_sym.render.document import (
+    Argument,
+    Block,
+    Citation,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Math,
+    Notes,
+    PageBreak,
+    Paragraph,
+    Table,
+    Theorem,
+)
+from lindley_sym.render.prose import escape_latex
+from lindley_sym.render.write_text import TextWriter, column_widths
+from lindley_sym.render.writer import Writer
+
+_PREFIXES = {"Section": "sec", "Theorem": "thm", "Table": "tab", "Figure": "fig"}
+# In characters of small type.
+_LINE = 70
+_LONG_REASON = 60
+_LONG_TABLE = 24
+
+
+def image_name(figure: Figure) -> str:
+    return f"{_key(figure.label)}.pdf"
+
+
+def _key(label: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", label)
+
+
+def _environment(name: str, body: str, options: str = "") -> str:
+    return f"\\begin{{{name}}}{options}\n{body}\n\\end{{{name}}}"
+
+
+class LatexWriter(Writer):
+    # A whole document loads packages that a fragment cannot count on.
+    whole = False
+
+    def document(self, document: Document) -> str:
+        self.whole = True
+        preamble = files(__package__).joinpath("preamble.tex").read_text("utf-8")
+        front = []
+        if document.title:
+            title, subtitle = self.inline(document.title), self.inline(document.subtitle)
+            front.append(rf"\frontmatter{{{title}}}{{{subtitle}}}")
+        if document.contents:
+            front.append(r"\tableofcontents")
+        body = "\n\n".join((*front, self.blocks(document.blocks)))
+        return f"{preamble}\n{_environment('document', body)}\n"
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        # An empty line before a display would open a paragraph, and leave a gap.
+        written = super().blocks(blocks).replace("\n\n\\begin{flalign*}", "\n\\begin{flalign*}")
+        return written.replace("\\end{flalign*}\n\n", "\\end{flalign*}\n")
+
+    def escape(self, text: str) -> str:
+        # A long run of digits may break, so that it stays on the page.
+        return re.sub(r"(\d{10})(?=\d{10})", r"\1\\allowbreak{}", escape_latex(text))
+
+    def math(self, math: Math) -> str:
+        latex = re.sub(r"(\d{10})(?=\d{10})", r"\1\\allowbreak ", math.latex)
+        return f"${latex}$" if latex else ""
+
+    def code(self, text: str) -> str:
+        return rf"\texttt{{{escape_latex(text).replace('--', '-{}-')}}}"
+
+    def strong(self, written: str) -> str:
+        return rf"\textbf{{{written}}}"
+
+    def emphasis(self, written: str) -> str:
+        return rf"\emph{{{written}}}"
+
+    def key(self, label: str) -> str:
+        return f"{_PREFIXES[self.numbers[label][0]]}:{_key(label)}"
+
+    def label(self, label: str) -> str:
+        return rf"\label{{{self.key(label)}}}" if label else ""
+
+    def reference(self, label: str) -> str:
+        return rf"{self.numbers[label][0]}~\ref{{{self.key(label)}}}"
+
+    def citation(self, citation: Citation) -> str:
+        written = super().citation(citation)
+        return written if self.whole else rf"{written}~\cite{{{citation.key}}}"
+
+    def heading(self, heading: Heading) -> str:
+        command = "sub" * min(max(heading.level - 1, 0), 2) + "section"
+        star = "" if heading.label else "*"
+        return rf"\{command}{star}{{{self.inline(heading.text)}}}{self.label(heading.label)}"
+
+    def paragraph(self, paragraph: Paragraph) -> str:
+        return self.inline(paragraph.content)
+
+    def items(self, items: Items) -> str:
+        return _environment("itemize", "\n".join(rf"\item {self.inline(i)}" for i in items.items))
+
+    def table(self, table: Table) -> str:
+        plain = TextWriter([])
+        plain.numbers = self.numbers
+        cells = [[plain.inline(cell) for cell in row] for row in table.all_rows]
+        if not cells:
+            return ""
+        layout = _column_layout(cells, table.alignment, _LINE + 14 * self.whole)
+        top, middle, bottom = (
+            (r"\toprule", r"\midrule", r"\bottomrule") if self.whole else (r"\hline",) * 3
+        )
+        head = [top, self._row(table.header), middle] if table.header else [top]
+        rows = [*map(self._row, table.rows), bottom]
+        caption = self.inline(table.caption)
+        if self.whole:
+            title = rf"\caption{'*' * (not table.label)}{{{caption}}}{self.label(table.label)}\\"
+            if len(table.rows) > _LONG_TABLE:
+                parts = [title] * bool(caption) + [*head, r"\endfirsthead", *head, r"\endhead"]
+                body = _environment("longtable", "\n".join(parts + rows), f"{{{layout}}}")
+                return f"{{\\small\n{body}}}"
+        body = "\\small\n" + _environment("tabular", "\n".join(head + rows), f"{{{layout}}}")
+        if table.label:
+            parts = [r"\centering", rf"\caption{{{caption}}}{self.label(table.label)}", body]
+            return _environment("table", "\n".join(parts), "[htbp]")
+        return _environment(
+            "center", f"{caption}\\par\\nopagebreak\\smallskip\n" * bool(caption) + body
+        )
+
+    def _row(self, cells: tuple[Inline, ...]) -> str:
+        # The braces keep a leading * from being read as part of the line break before it.
+        return re.sub(r"^\*", "{*}", " & ".join(map(self.inline, cells))) + r" \\"
+
+    def display(self, display: Display) -> str:
+        first, *more = display.first.latex
+        rows = [] if display.short else [rf"\quad & {first} &&", *map(_continued, more)]
+        lead = rf"\quad {first} &" if display.short else r"&\quad"
+        for line in display.lines:
+            first, *more = line.formula.latex
+            rows += [f"{lead} {line.relation.latex} {first} &&", *map(_continued, more)]
+            lead = "&" if display.short else lead
+            rows[-1] += self._reason(line.reason)
+        # A page may break between steps, but not within one or after a bare first line.
+        ends = [
+            r" \\*"
+            if after.startswith(r"&\qquad") or (place == 0 and not display.short)
+            else r" \\"
+            for place, after in enumerate(rows[1:])
+        ]
+        return _environment("flalign*", "\n".join(map(str.__add__, rows, [*ends, ""])))
+
+    def _reason(self, reason: Inline) -> str:
+        written = self.inline(reason)
+        if len(re.sub(r"\\[a-zA-Z]+|[${}_^]", "", written)) > _LONG_REASON:
+            written = rf"\parbox[t]{{0.8\linewidth}}{{\raggedleft {written}}}"
+        return rf" \tag*{{\footnotesize {written}}}" if written else ""
+
+    def theorem(self, theorem: Theorem) -> str:
+        options = f"[{{{self.inline(theorem.title)}}}]{self.label(theorem.label)}"
+        return _environment("theorem", self.blocks(theorem.body), options)
+
+    def argument(self, argument: Argument) -> str:
+        return _environment("proof", self.blocks(argument.body), f"[{argument.heading}]")
+
+    def notes(self, notes: Notes) -> str:
+        body = "\n".join(rf"\noindent {self.blocks([block])}\par" for block in notes.body)
+        return f"{{\\footnotesize\\raggedright\n{body}}}\n\\medskip"
+
+    def figure(self, figure: Figure) -> str:
+        size = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
+        parts = (
+            rf"\centering\includegraphics[{size}]{{{image_name(figure)}}}",
+            rf"\caption{{{self.inline(figure.caption)}}}{self.label(figure.label)}",
+        )
+        return _environment("figure", "\n".join(parts), "[htbp]")
+
+    def pagebreak(self, _: PageBreak) -> str:
+        return r"\clearpage"
+
+
+def _continued(part: str) -> str:
+    return rf"&\qquad\quad {{}}{part} &&"
+
+
+def _column_layout(cells: list[list[str]], alignment: str, room: int) -> str:
+    """Natural columns where the table fits the line, and paragraphs for the widest where not."""
+    natural = column_widths(cells, room=1 << 30)
+    if sum(natural) + 3 * (len(natural) - 1) <= room:
+        return f"@{{}}{alignment}@{{}}"
+    # Here even a number may break, so only its first digits hold a column open.
+    cut = [[re.sub(r"(\d{20})(?=\d)", r"\1 ", cell) for cell in row] for row in cells]
+    widths = column_widths(cut, room - len(natural))
+    total = max(room, sum(widths) + 3 * (len(widths) - 1))
+    layout = (
+        side if width >= full else rf"p{{{width / total:.3f}\linewidth}}"
+        for side, width, full in zip(alignment, widths, natural, strict=False)
+    )
+    return f"@{{}}{''.join(layout)}@{{}}"

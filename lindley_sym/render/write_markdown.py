@@ -1,0 +1,119 @@
+"""A document as Markdown with mathematics between dollar signs, as GitHub and Jupyter read it."""
+
+import re
+from base64 import b64encode
+
+from lindley_sym.render import prose
+from lindley_sym.render.document import (
+    Argument,
+    Display,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Math,
+    Notes,
+    PageBreak,
+    Paragraph,
+    Table,
+    Theorem,
+)
+from lindley_sym.render.write_text import TextWriter
+from lindley_sym.render.writer import Writer
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+# Markdown would read these before the mathematics does.
+_IN_MATH = {"<": r"\lt ", ">": r"\gt ", r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\|": r"\Vert "}
+_IN_MATH |= {"|": r"\vert ", r"\allowbreak ": "", "*": r"\ast "}
+
+
+def _guarded(latex: str) -> str:
+    return re.sub("|".join(map(re.escape, _IN_MATH)), lambda found: _IN_MATH[found[0]], latex)
+
+
+class MarkdownWriter(Writer):
+    def escape(self, text: str) -> str:
+        escaped = re.sub(r"[\\`*_\[\]|$~#]", r"\\\g<0>", re.sub(r"\s", " ", text))
+        return re.sub("[<>&]", lambda found: _ENTITIES[found[0]], escaped)
+
+    def math(self, math: Math) -> str:
+        return f"${_guarded(math.latex).strip()}$"
+
+    def code(self, text: str) -> str:
+        return self.escape(text) if set(text) & set("`|\n") else f"`{text}`"
+
+    def strong(self, written: str) -> str:
+        return f"**{written}**"
+
+    def emphasis(self, written: str) -> str:
+        return f"*{written}*"
+
+    def heading(self, heading: Heading) -> str:
+        return f"{'#' * (heading.level + 1)} {self.inline(heading.text)}"
+
+    def paragraph(self, paragraph: Paragraph) -> str:
+        return self.inline(paragraph.content)
+
+    def items(self, items: Items) -> str:
+        return "\n".join(f"- {self.inline(item)}" for item in items.items)
+
+    def table(self, table: Table) -> str:
+        rule = ["---:" if side == "r" else ":---" for side in table.alignment]
+        header = list(map(self.inline, table.header)) or [""] * len(rule)
+        rows = [header, rule, *(list(map(self.inline, row)) for row in table.rows)]
+        body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        caption = self.inline(self.caption(table))
+        return f"{caption}\n\n{body}" if caption else body
+
+    def display(self, display: Display) -> str:
+        first, *more = display.first.latex
+        rows = [] if display.short else [f"& {first}", *map(_continued, more)]
+        lead = f"{first} &" if display.short else r"&\quad"
+        for line in display.lines:
+            first, *more = line.formula.latex
+            rows += [f"{lead} {line.relation.latex} {first}", *map(_continued, more)]
+            lead = "&" if display.short else lead
+            if reason := self._reason(line.reason):
+                rows[-1] += f" && {reason}"
+        body = " \\\\\n".join(map(_guarded, rows))
+        return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
+
+    def _reason(self, reason: Inline) -> str:
+        """A reason within a display, where MathJax and KaTeX know no text commands."""
+        if isinstance(reason, Math):
+            return reason.latex
+        if isinstance(reason, tuple):
+            return "".join(map(self._reason, reason))
+        plain = TextWriter([])
+        plain.numbers = self.numbers
+        runs = prose.split(plain.inline(reason))
+        return "".join(_words(run) if isinstance(run, str) else run.latex for run in runs)
+
+    def theorem(self, theorem: Theorem) -> str:
+        heading = Heading((f"{self.name(theorem.label)}. ", theorem.title))
+        return self.blocks((heading, *theorem.body))
+
+    def argument(self, argument: Argument) -> str:
+        return f"*{argument.heading}.*\n\n{self.blocks(argument.body)}\n\n∎"
+
+    def notes(self, notes: Notes) -> str:
+        return self.blocks(notes.body)
+
+    def figure(self, figure: Figure) -> str:
+        return f"![]({data_address(figure)})\n\n{self.inline(self.caption(figure))}"
+
+    def pagebreak(self, _: PageBreak) -> str:
+        return "---"
+
+
+def data_address(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(figure.image).decode()}"
+
+
+def _continued(part: str) -> str:
+    return rf"&\qquad\quad {{}}{part}"
+
+
+def _words(text: str) -> str:
+    harmless = re.sub(r"[\\{}$%&#_^~<>|*`]", " ", text)
+    return rf"\text{{{harmless}}}"

@@ -1,0 +1,110 @@
+"""What every format shares: walking a document, and numbering what it refers to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from lindley_sym.render import prose
+from lindley_sym.render.document import (
+    Argument,
+    Block,
+    Citation,
+    Code,
+    Document,
+    Emphasis,
+    Figure,
+    Heading,
+    Inline,
+    Math,
+    Notes,
+    Reference,
+    Strong,
+    Table,
+    Theorem,
+    Verbatim,
+)
+
+KINDS = {Heading: "Section", Theorem: "Theorem", Table: "Table", Figure: "Figure"}
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Theorem | Argument | Notes):
+            yield from walk(block.body)
+
+
+class Writer:
+    """A format has one method for each kind of block, named after it in lower case."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        counts: Counter[str] = Counter()
+        self.numbers: dict[str, tuple[str, int]] = {}
+        for block in walk(blocks):
+            if label := getattr(block, "label", ""):
+                kind = KINDS[type(block)]
+                counts[kind] += 1
+                self.numbers[label] = kind, counts[kind]
+
+    def document(self, document: Document) -> str:
+        title = [Heading(Verbatim(document.title), 0)] if document.title else []
+        return self.blocks([*title, *document.blocks]) + "\n"
+
+    def fragment(self, blocks: Sequence[Block]) -> str:
+        return self.blocks(blocks)
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        written = (getattr(self, type(block).__name__.lower())(block) for block in blocks)
+        return "\n\n".join(filter(None, written))
+
+    def name(self, label: str) -> str:
+        return "{} {}".format(*self.numbers[label])
+
+    def caption(self, block: Table | Figure) -> Inline:
+        if block.label:
+            return Strong(f"{self.name(block.label)}."), " ", block.caption
+        return block.caption
+
+    def inline(self, content: Inline) -> str:
+        match content:
+            case str():
+                return self.prose(content)
+            case Math():
+                return self.math(content)
+            case Verbatim():
+                return self.escape(content.text)
+            case Code():
+                return self.code(content.text)
+            case Strong():
+                return self.strong(self.inline(content.content))
+            case Emphasis():
+                return self.emphasis(self.inline(content.content))
+            case Reference():
+                return self.reference(content.label)
+            case Citation():
+                return self.citation(content)
+        return "".join(map(self.inline, content))
+
+    def prose(self, text: str) -> str:
+        runs = prose.split(text)
+        return "".join(self.escape(run) if isinstance(run, str) else self.math(run) for run in runs)
+
+    def escape(self, text: str) -> str:
+        return text
+
+    def math(self, math: Math) -> str:
+        return math.text
+
+    def code(self, text: str) -> str:
+        return self.escape(text)
+
+    def strong(self, written: str) -> str:
+        return written
+
+    def emphasis(self, written: str) -> str:
+        return written
+
+    def reference(self, label: str) -> str:
+        return self.name(label)
+
+    def citation(self, citation: Citation) -> str:
+        return self.inline(Verbatim(citation.text))
