@@ -1,6 +1,7 @@
 """Where the table stands in a text file: its separator, its header and its first row."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mode
@@ -10,6 +11,7 @@ from lindley_sym.models.observations_numbers import MISSING, TRUTHS, is_number
 # A semicolon goes before a comma, since its files have commas inside their numbers.
 _SEPARATORS = ("\t", ";", ",", "|")
 NO_SEPARATOR = "\x1f"
+_REMARK = re.compile(r"# .*:|sep=")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def find_layout(lines: Sequence[str], names: Sequence[str]) -> Layout:
     if named:
         return max(named, key=lambda layout: layout.width)
     *divided, single = (_by_shape(separator, rows) for separator, rows in parses.items())
-    divided = [layout for layout in divided if layout.width > 1]
+    title = single.header[0] if single.header else ""
+    divided = [each for each in divided if each.width > 1 or title.endswith(each.separator)]
     first = parses[NO_SEPARATOR][single.rows_above :]
     if single.header and all(is_number(row[0]) for row in first[:3] if row):
         # "x" above "1,5" is one column with decimal commas; "x,y" above it is two columns.
@@ -77,12 +80,11 @@ def _by_shape(separator: str, rows: list[list[str]]) -> Layout:
     for index, row in enumerate(rows):
         if is_observation(row) or (len(row) >= width and any(map(is_number, row))):
             break
-        if row and len(row) >= width and after_gap:
+        if row and len(row) >= width and after_gap and not _REMARK.match(row[0]):
             header, after_gap = index, False
         after_gap = after_gap or not row
     else:
         index = len(rows)
     if header is None:
         return Layout(separator, None, width, index)
-    layout = _under_header(separator, rows, header)
-    return layout if width > 1 else Layout(separator, layout.header, 1, header + 1)
+    return _under_header(separator, rows, header)
