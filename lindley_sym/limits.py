@@ -34,3 +34,7 @@ MAX_CELL_LENGTH = 400
 MAX_CELL_EXPONENT = 400
 # Variables in the multivariate model.
 MAX_DIMENSION = 200
+
+# The length of a typeset line, in ems: from one of two columns to a landscape page.
+MIN_LINE_WIDTH = 18
+MAX_LINE_WIDTH = 80
