@@ -38,3 +38,5 @@ MAX_DIMENSION = 200
 # The length of a typeset line, in ems: from one of two columns to a landscape page.
 MIN_LINE_WIDTH = 18
 MAX_LINE_WIDTH = 80
+# The power of ten in a tail's shape or degrees of freedom, either way.
+MAX_SHAPE_EXPONENT = 1_000

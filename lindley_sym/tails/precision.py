@@ -19,9 +19,9 @@ from lindley_sym.tails.exact import read_digits
 _LOCK = threading.RLock()
 
 # A value is this many bits better than its digits need, so that it almost always rounds correctly.
-_SPARE_BITS = 12
+_SPARE_BITS = 8
 # The first attempt allows for this much loss.
-_GUARD_BITS = 16
+_GUARD_BITS = 14
 # The precision may rise by this much beyond twice the target: room for 20,000 digits to cancel.
 _CANCELLATION_BITS = 66_500
 
@@ -34,7 +34,7 @@ class working_precision:
     def __init__(self, bits: int) -> None:
         self._bits = bits
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> int:
         _LOCK.acquire()
         try:
             self._saved = ctx.prec
@@ -42,6 +42,7 @@ class working_precision:
         except BaseException:
             _LOCK.release()
             raise
+        return self._bits
 
     def __exit__(self, *_: object) -> None:
         try:
@@ -105,6 +106,8 @@ def to_ball(value: Any) -> arb:
     """An int, Fraction, fmpq, mpf or ball as a ball. Only a fraction is rounded."""
     if isinstance(value, Fraction):
         return arb(fmpq(value.numerator, value.denominator))
+    if isinstance(value, mpf) and not mp.isfinite(value):
+        return arb(float(value))
     return arb(value)
 
 
