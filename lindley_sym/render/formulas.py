@@ -45,14 +45,16 @@ class Typesetter:
         formulas: Iterable[Formula],
         rename: Mapping[str, str] | None = None,
         width: float = PAGE_WIDTH,
+        letters: Mapping[str, str] | None = None,
     ) -> None:
         self.names = spellings(variables_in(s for f in formulas for s in sides(f)), rename)
         self.width = width
+        self.letters = letters or {}
 
     def box(
         self, formula: Formula, script: Script, room: float = float("inf"), flat: bool = False
     ) -> Box:
-        printer = Printer(script, self.names, room, flat)
+        printer = Printer(script, self.names, self.letters, room, flat)
         if isinstance(formula, Math):
             return printer.atom(formula)
         if not isinstance(formula, Claim):

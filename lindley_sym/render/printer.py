@@ -10,11 +10,10 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from lindley_sym.render import arrangement
+from lindley_sym.render import arrangement, prose
 from lindley_sym.render.arrangement import OPERATORS
 from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Height, Script, row, solid
 from lindley_sym.render.document import Math
-from lindley_sym.render.prose import escape_latex
 from lindley_sym.render.spelling import Variable
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.notation import Limit, Named
@@ -35,7 +34,7 @@ _CONSTANTS = {
     sp.oo: Math(r"\infty ", "∞"),
     sp.true: Math(r"\text{otherwise}", "otherwise"),
 }
-_FUNCTIONS = {
+FUNCTIONS = {
     sp.gamma: Math(r"\Gamma ", "Γ"),
     sp.beta: Math(r"\mathrm{B}", "B"),
     sp.atan: Math(r"\arctan ", "arctan"),
@@ -67,6 +66,8 @@ class Printer:
 
     script: Script
     names: Mapping[Variable, Math]
+    # The new spelling of letters that stand in the templates of names.
+    letters: Mapping[str, str]
     room: float = float("inf")
     flat: bool = False
 
@@ -139,8 +140,12 @@ class Printer:
 
             return re.sub(r"#(\d)", shown, template)
 
-        text = filled(name.text, replace(self, script=UNICODE))
-        latex = filled(name.latex, self.inline) + " " if self.script.stacks else ""
+        text = filled(prose.rename_formula(name.text, self.letters), replace(self, script=UNICODE))
+        latex = (
+            filled(prose.rename_latex(name.latex, self.letters), self.inline) + " "
+            if self.script.stacks
+            else ""
+        )
         height = Height.BRACKETED if "(" in text else Height.PLAIN
         return replace(self.script.atom(latex, text), height=height)
 
@@ -245,7 +250,7 @@ class Printer:
         if self.script.stacks and e_is_free and short.width <= _SHORT_EXPONENT:
             return self.script.scripts(self.script.atom("e"), high=short)
         body = self.script.fence("{", self.box(exponent), "}")
-        return row((self.atom(_FUNCTIONS[sp.exp]), body), Binding.POWER)
+        return row((self.atom(FUNCTIONS[sp.exp]), body), Binding.POWER)
 
     def _function(self, call: sp.Basic) -> Box:
         arguments = list(call.args)
@@ -285,7 +290,7 @@ class Printer:
         if isinstance(call, sp.binomial):
             return Math("C", "C")
         name = type(call).__name__
-        return _FUNCTIONS.get(call.func, Math(rf"\operatorname{{{escape_latex(name)}}}", name))
+        return FUNCTIONS.get(call.func, Math(rf"\operatorname{{{prose.escape_latex(name)}}}", name))
 
     def _tight(self, left: Box, latex: str, text: str, right: Box) -> Box:
         return row((left, self.script.atom(latex, text), right), Binding.RELATION)

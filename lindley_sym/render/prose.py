@@ -109,17 +109,27 @@ def split(prose: str) -> list[str | Math]:
 
 def rename(prose: str, letters: Mapping[str, str]) -> str:
     """`prose` with other letters in its mathematics; the article in "a prior" is left alone."""
+    runs = _runs(prose) if letters else [(prose, False)]
+    return "".join(rename_formula(run, letters) if is_formula else run for run, is_formula in runs)
+
+
+def rename_formula(formula: str, letters: Mapping[str, str]) -> str:
     if not letters:
-        return prose
+        return formula
+    # Within a word only Greek is a variable; a short word beside a sign, as in nθ, is a product.
     names = "|".join(map(re.escape, sorted(letters, key=len, reverse=True)))
-    pattern = re.compile(rf"(?=[{_GREEK}])(?:{names})|(?<![A-Za-z])(?:{names})(?![A-Za-z])")
+    words = "|".join(sorted(_OPERATORS | _UPRIGHT, key=len, reverse=True))
+    pattern = rf"[A-Za-z]{{3,}}|{words}|({names})"
+    decomposed = unicodedata.normalize("NFD", formula)
+    renamed = re.sub(pattern, lambda found: letters.get(found[1], found[0]), decomposed)
+    return unicodedata.normalize("NFC", renamed)
 
-    def renamed(run: str) -> str:
-        return pattern.sub(lambda found: letters[found[0]], unicodedata.normalize("NFD", run))
 
-    return unicodedata.normalize(
-        "NFC", "".join(renamed(run) if is_formula else run for run, is_formula in _runs(prose))
-    )
+def rename_latex(template: str, letters: Mapping[str, str]) -> str:
+    """The same for the letters of a LaTeX template."""
+    new = {formula_latex(old): f"{{{formula_latex(name)}}}" for old, name in letters.items()}
+    pattern = r"\\(?:mathrm|text|operatorname)\{[^}]*\}|\\?[A-Za-z]+"
+    return re.sub(pattern, lambda found: new.get(found[0], found[0]), template)
 
 
 def letters_in(prose: str) -> set[str]:

@@ -1,7 +1,7 @@
 """A document as LaTeX. A fragment needs only amsmath, amssymb and amsthm."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 from lindley_sym.render.document import (
@@ -47,6 +47,7 @@ def _environment(name: str, body: str, options: str = "") -> str:
 class LatexWriter(Writer):
     # A whole document loads packages that a fragment cannot count on.
     whole = False
+    cites = False
 
     def document(self, document: Document) -> str:
         self.whole = True
@@ -93,7 +94,7 @@ class LatexWriter(Writer):
 
     def citation(self, citation: Citation) -> str:
         written = super().citation(citation)
-        return written if self.whole else rf"{written}~\cite{{{citation.key}}}"
+        return rf"{written}~\cite{{{citation.key}}}" if self.cites else written
 
     def heading(self, heading: Heading) -> str:
         command = "sub" * min(max(heading.level - 1, 0), 2) + "section"
@@ -182,6 +183,18 @@ class LatexWriter(Writer):
 
     def pagebreak(self, _: PageBreak) -> str:
         return r"\clearpage"
+
+
+def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:
+    """Theorems to `\\input`, which use the paper's own theorem environment if it has one."""
+    writer = LatexWriter(blocks)
+    writer.cites = cite
+    return (
+        "% Needs \\usepackage{amsmath,amssymb,amsthm}.\n"
+        "\\ifcsname theorem\\endcsname\\else\\newtheorem{theorem}{Theorem}\\fi\n"
+        "\\begingroup\\allowdisplaybreaks\\emergencystretch=4em\n\n"
+        f"{writer.fragment(blocks)}\n\\par\\endgroup\n"
+    )
 
 
 def _continued(part: str) -> str:

@@ -1,0 +1,137 @@
+"""The options of every command that prints a proof."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lindley_sym.cli.options import emit
+from lindley_sym.errors import InputError
+from lindley_sym.files import write_whole
+from lindley_sym.toml_files import choose
+
+if TYPE_CHECKING:
+    from lindley_sym.tactics.proof import Proof
+
+_SUFFIXES = {
+    "text": (".txt",),
+    "markdown": (".md",),
+    "latex": (".tex",),
+    "html": (".html", ".htm"),
+    "pdf": (".pdf",),
+}
+
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="|".join(_SUFFIXES),
+        help="By default the one that the name after -o suggests, and otherwise text.",
+    ),
+]
+Detail = Annotated[
+    str,
+    typer.Option(
+        "--detail",
+        metavar="sketch|lecture|full",
+        help="A sketch leaves out routine steps; full shows every step of the kernel.",
+    ),
+]
+Rename = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rename", metavar="OLD=NEW", help="Rename a symbol, as in theta=pi. Repeatable."
+    ),
+]
+Fragment = Annotated[
+    bool, typer.Option("--fragment", help="LaTeX to \\input into a paper, not a whole document.")
+]
+Bib = Annotated[
+    Path | None,
+    typer.Option("--bib", metavar="FILE", help="Write the fragment's BibTeX here, and \\cite it."),
+]
+Width = Annotated[
+    float | None,
+    typer.Option(
+        "--width", metavar="EMS", help="The length of a line: 32 by default, 22 for two columns."
+    ),
+]
+
+
+def chosen_format(
+    format: str | None, output: Path | None, default: str = "text", among: Sequence[str] = ()
+) -> str:
+    """The format asked for or implied. PDF without TeX is refused before any work is done."""
+    known = among or tuple(_SUFFIXES)
+    suffix = output.suffix.lower() if output else ""
+    implied = next((name for name in _SUFFIXES if suffix in _SUFFIXES[name]), default)
+    chosen = choose(format or implied, known, "format")
+    if chosen == "pdf":
+        from lindley_sym.render.pdf import require_tex
+
+        require_tex()
+    return chosen
+
+
+def renamings(pairs: Sequence[str] | None) -> dict[str, str]:
+    renamed: dict[str, str] = {}
+    for pair in (pair for text in pairs or () for pair in text.split(",")):
+        old, _, new = (part.strip() for part in pair.partition("="))
+        if not old or not new:
+            raise InputError(f"--rename takes OLD=NEW, as in theta=pi, not {pair!r}")
+        if renamed.setdefault(old, new) != new:
+            raise InputError(f"--rename gives {old} two new names")
+    return renamed
+
+
+@dataclass(frozen=True)
+class ProofOutput:
+    """Where and how to print proofs. `read` it before the work, so bad options fail fast."""
+
+    format: str
+    output: Path | None
+    detail: str
+    rename: dict[str, str]
+    fragment: bool
+    bib: Path | None
+    width: float | None
+
+    @classmethod
+    def read(
+        cls,
+        format: str | None = None,
+        output: Path | None = None,
+        detail: str = "lecture",
+        rename: Sequence[str] | None = None,
+        fragment: bool = False,
+        bib: Path | None = None,
+        width: float | None = None,
+    ) -> "ProofOutput":
+        fragment = fragment or bib is not None
+        chosen = chosen_format(format, output, "latex" if fragment else "text")
+        if bib is not None and chosen != "latex":
+            raise InputError("--bib goes with a LaTeX fragment")
+        if bib is not None and output is not None and bib.resolve() == output.resolve():
+            raise InputError("--bib and -o name the same file")
+        detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
+        return cls(chosen, output, detail, renamings(rename), fragment, bib, width)
+
+    def emit(self, proofs: Sequence["Proof"], title: str = "") -> None:
+        from lindley_sym.render.bibliography import bibtex
+        from lindley_sym.render.proofs import render
+
+        written = render(
+            proofs,
+            self.format,
+            detail=self.detail,
+            rename=self.rename,
+            fragment=self.fragment,
+            cite=self.bib is not None,
+            width=self.width,
+            title=title,
+        )
+        emit(written, self.output)
+        if self.bib is not None:
+            write_whole(self.bib, bibtex(proofs))

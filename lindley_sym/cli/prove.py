@@ -1,0 +1,52 @@
+"""`lindley prove`."""
+
+from typing import Annotated
+
+import typer
+
+from lindley_sym.cli.options import Json, Output, emit_json, progress
+from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
+from lindley_sym.errors import InputError
+from lindley_sym.toml_files import choose
+
+
+def command(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="As `lindley list` shows them.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every theorem.")] = False,
+    format: Format = None,
+    output: Output = None,
+    detail: Detail = "lecture",
+    rename: Rename = None,
+    fragment: Fragment = False,
+    bib: Bib = None,
+    width: Width = None,
+    as_json: Json = False,
+) -> None:
+    """Check proofs now, and print them.
+
+    \b
+    Examples:
+      lindley prove negbin-limit
+      lindley prove --all --format pdf -o proofs.pdf
+      lindley prove binomial-tail --rename theta=pi --fragment -o tail.tex --bib tail.bib
+    """
+    if bool(ids) == every:
+        raise InputError("name theorems (see `lindley list`) or give --all" + ", not both" * every)
+    if as_json and (format or fragment or bib):
+        raise InputError("--json cannot go with --format, --fragment or --bib")
+    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
+
+    from lindley_sym.derivations import prove, theorems
+
+    known = [entry.id for entry in theorems()]
+    chosen = list(dict.fromkeys(choose(name, known, "theorem") for name in ids or known))
+    proofs = [prove(name) for name in progress(chosen, "Checking")]
+    if as_json:
+        from lindley_sym.render.layout import Style
+        from lindley_sym.render.proofs import describe, layouts
+
+        emit_json(list(map(describe, layouts(proofs, Style(rename=printing.rename)))), output)
+    else:
+        printing.emit(proofs, "P-values and posterior probabilities: the proofs" * every)

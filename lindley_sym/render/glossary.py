@@ -1,0 +1,87 @@
+"""Which names a reader has yet to be told the meaning of, and what the standard signs mean."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import sympy as sp
+
+from lindley_sym.render.document import Inline, Math
+from lindley_sym.symbolic import functions
+from lindley_sym.symbolic.notation import Named
+
+_SIGNS: dict[type, Inline] = {
+    functions.normal_cdf: "Φ is the standard normal distribution function",
+    functions.normal_sf: (Math(r"\bar{\Phi}", "Φ̄"), " is the standard normal upper tail"),
+    functions.beta_cdf: "I_x(a, b) is the regularised incomplete beta function",
+    functions.beta_sf: (Math(r"\bar{I}_x(a, b)", "Ī_x(a, b)"), " is the Beta(a, b) mass above x"),
+    functions.gamma_cdf: "P(a, x) is the regularised lower incomplete gamma function",
+    functions.gamma_sf: "Q(a, x) is the regularised upper incomplete gamma function",
+    functions.student_cdf: "T_ν is Student's distribution function with ν degrees of freedom",
+    functions.student_sf: (
+        Math(r"\bar{T}_\nu", "T̄_ν"),
+        " is Student's upper tail with ν degrees of freedom",
+    ),
+    sp.beta: (Math(r"\mathrm{B}", "B"), " is the beta function"),
+}
+
+
+def visible(formula: sp.Basic) -> Iterator[sp.Basic]:
+    """The parts of `formula` that are printed: a name hides its body."""
+    yield formula
+    for part in formula.shown if isinstance(formula, Named) else formula.args:
+        yield from visible(part)
+
+
+def names_in(formula: sp.Basic) -> list[Named]:
+    return list(dict.fromkeys(part for part in visible(formula) if isinstance(part, Named)))
+
+
+def signs_in(formulas: Iterable[sp.Basic]) -> list[Inline]:
+    used = {type(part) for formula in formulas for part in visible(formula)}
+    return [meaning for function, meaning in _SIGNS.items() if function in used]
+
+
+def unfolded(formulas: Sequence[sp.Basic]) -> list[Named]:
+    """The names whose meaning a step from one formula to the next spells out."""
+    found = []
+    for pair in pairwise(formulas):
+        for named, spelt in (pair, pair[::-1]):
+            gone = [name for name in names_in(named) if name not in names_in(spelt)]
+            if gone and named.xreplace({name: name.body for name in gone}) == spelt:
+                found += gone
+    return found
+
+
+class Glossary:
+    def __init__(self) -> None:
+        self._known: list[Named] = []
+
+    def learn(self, names: Iterable[Named]) -> None:
+        self._known += names
+
+    def introduce(self, formulas: Iterable[sp.Basic]) -> list[Named]:
+        """The names to define after `formulas`, with those that their definitions use."""
+        fresh = []
+        waiting = [name for formula in formulas for name in names_in(formula)]
+        while waiting:
+            name = waiting.pop(0)
+            if not any(_is_instance(name, known) for known in self._known):
+                self._known.append(name)
+                fresh.append(name)
+                waiting += names_in(name.body)
+        return fresh
+
+
+def _is_instance(name: Named, known: Named) -> bool:
+    """Whether `name` is `known` at other arguments, as f(y + 1) is of f(y)."""
+    if name == known:
+        return True
+    if name.latex != known.latex:
+        return False
+    moved = {old: new for old, new in zip(known.shown, name.shown, strict=False) if old != new}
+    if not all(old.is_Symbol for old in moved):
+        return False
+    try:
+        return bool(known.body.subs(moved, simultaneous=True) == name.body)
+    except (ValueError, TypeError):  # SymPy refuses to put a value for a bound variable.
+        return False

@@ -1,0 +1,262 @@
+"""A checked proof as the blocks of a document. Every formula here is a side of a kernel fact."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+
+from lindley_sym.kernel import Claim, Fact, Lemma
+from lindley_sym.kernel.claims import SIGNS
+from lindley_sym.render import conditions, glossary, prose
+from lindley_sym.render.document import (
+    Argument,
+    Block,
+    Citation,
+    Code,
+    Display,
+    Emphasis,
+    Inline,
+    Items,
+    Notes,
+    Paragraph,
+    Strong,
+    Theorem,
+    Verbatim,
+    joined,
+)
+from lindley_sym.render.formulas import PAGE_WIDTH, Row, Typesetter
+from lindley_sym.render.renaming import Renaming
+from lindley_sym.symbolic.notation import Named
+from lindley_sym.tactics.proof import Chain, Proof, Step
+
+DETAILS = ("sketch", "lecture", "full")
+
+FORMAL = (
+    "Formal, not proved: the terms of the expansion are checked, but nothing bounds its remainder."
+)
+
+
+@dataclass(frozen=True)
+class Style:
+    """`rename` maps old names of variables to new ones. `width` is that of a line, in ems.
+
+    With `unfolding`, each step carries the grounds that a reader of the HTML can open.
+    """
+
+    detail: str = "lecture"
+    rename: Mapping[str, str] = field(default_factory=dict)
+    width: float = PAGE_WIDTH
+    unfolding: bool = False
+
+
+def facts_of(proof: Proof) -> list[Fact]:
+    """The facts that the proof displays."""
+    steps = (step.fact for chain in proof.chains for step in chain.steps)
+    return [*proof.results, *(chain.fact for chain in proof.chains), *steps]
+
+
+def beneath(fact: Fact, shown: set[int]) -> Iterator[Fact]:
+    """The premises under `fact`, each after its own, skipping and adding to those `shown`."""
+    stack = [(fact, iter(fact.premises))]
+    while stack:
+        premise = next((p for p in stack[-1][1] if id(p) not in shown), None)
+        if premise is not None:
+            shown.add(id(premise))
+            stack.append((premise, iter(premise.premises)))
+        elif (done := stack.pop()[0]) is not fact:
+            yield done
+
+
+class Layout:
+    """One proof on its way to the page. It remembers which names and facts it has shown."""
+
+    def __init__(self, proof: Proof, style: Style) -> None:
+        self.proof, self.style = proof, style
+        self.facts = facts = facts_of(proof)
+        self._shown = {id(fact) for fact in facts}
+        if style.detail == "full" or style.unfolding:
+            seen = set(self._shown)
+            facts = facts + [premise for fact in facts for premise in beneath(fact, seen)]
+        claims = dict.fromkeys(c for fact in facts for c in (fact.claim, *fact.assumptions))
+        self.renaming = Renaming(style.rename, proof, list(claims))
+        self.typesetter = Typesetter(claims, style.rename, style.width, self.renaming.letters)
+        self.glossary = glossary.Glossary()
+        self._printed: list[sp.Basic] = []
+
+    def blocks(self) -> list[Block]:
+        for chain in self.proof.chains:
+            self.glossary.learn(glossary.unfolded(self._formulas(self.steps(chain))))
+        theorem = self.theorem()
+        body = [block for chain in self.proof.chains for block in self.chain(chain)]
+        heading = "Formal derivation" if self.proof.status == "formal" else "Proof"
+        if self.style.detail == "sketch":
+            heading += " (sketch)"
+        return [theorem, Argument(heading, tuple(body)), self.notes()]
+
+    def words(self, text: str) -> str:
+        return prose.rename(text, self.renaming.letters)
+
+    def theorem(self) -> Theorem:
+        proof = self.proof
+        body: list[Block] = [Paragraph(Strong(FORMAL))] * (proof.status == "formal")
+        opening: list[Inline] = [self.words(proof.setting)] * bool(proof.setting)
+        if assumed := self.assumed():
+            opening.append(("Suppose that ", assumed, "."))
+        before: tuple[Claim, ...] | None = None
+        for fact in proof.results:
+            extra = tuple(c for c in fact.assumptions if c not in proof.assumptions)
+            if extra and extra != before:
+                opening.append(("If ", self._clauses(extra), ", then"))
+            elif extra != before:
+                opening.append("Then" if before is None else "In every case,")
+            if opening:
+                body.append(Paragraph(joined(opening, " ", " ")))
+            body.append(self.claim(fact.claim))
+            opening, before = [], extra
+        body += self.definitions(s for f in proof.results for s in (f.claim.left, f.claim.right))
+        title = self.words(proof.title), " (", Code(proof.id), ")"
+        return Theorem(title, proof.id, tuple(body))
+
+    def assumed(self) -> Inline:
+        """What every result assumes, arbitrary functions included; empty if nothing."""
+        clauses = conditions.phrases(self.proof.assumptions, self.typesetter)
+        clauses += [(self.typesetter.names[f], f" is {kind}") for f, kind in self.functions()]
+        return conditions.sentence(clauses) if clauses else ""
+
+    def functions(self) -> list[tuple[type, str]]:
+        return [
+            (f, "any non-negative function" if f.is_nonnegative else "any function")
+            for f in self.typesetter.names
+            if isinstance(f, type)
+            and any(r.claim.left.has(f) or r.claim.right.has(f) for r in self.proof.results)
+        ]
+
+    def _clauses(self, claims: Iterable[Claim]) -> Inline:
+        return conditions.sentence(conditions.phrases(claims, self.typesetter))
+
+    def claim(self, claim: Claim, reason: Inline = "") -> Display:
+        self._printed += claim.left, claim.right
+        if claim.relation not in SIGNS:
+            return self.typesetter.display(claim, [])
+        return self.typesetter.display(claim.left, [Row(claim.relation, claim.right, reason)])
+
+    def definitions(self, formulas: Iterable[sp.Basic]) -> list[Block]:
+        names: list[Named] = self.glossary.introduce(formulas)
+        displays = [self.claim(Claim(name, "=", name.body)) for name in names]
+        return [Paragraph("where"), *displays] if names else []
+
+    def steps(self, chain: Chain) -> list[tuple[Claim, Step]]:
+        """The claims to display, each with the step that justifies it.
+
+        A sketch passes over a routine equality: the line before it shows its result.
+        """
+        kept: list[tuple[Claim, Step]] = []
+        for step in chain.steps:
+            claim = step.fact.claim
+            if self.style.detail == "sketch" and kept:
+                last, last_step = kept[-1]
+                if step.routine and claim.relation == "=" and last.relation in SIGNS:
+                    kept[-1] = replace(last, right=claim.right), last_step
+                    continue
+                if last_step.routine and last.relation == "=" and claim.relation in SIGNS:
+                    kept[-1] = replace(claim, left=last.left), step
+                    continue
+            kept.append((claim, step))
+        return kept
+
+    @staticmethod
+    def _formulas(steps: Sequence[tuple[Claim, Step]]) -> list[sp.Basic]:
+        return [claim.left for claim, _ in steps[:1]] + [claim.right for claim, _ in steps]
+
+    def chain(self, chain: Chain) -> list[Block]:
+        opening: list[Inline] = [self.words(chain.prose)] * bool(chain.prose)
+        if extra := [c for c in chain.fact.assumptions if c not in self.proof.assumptions]:
+            if not opening or chain.prose.endswith("."):
+                opening.append(("For ", self._clauses(extra), ":"))
+            else:
+                text = self.words(chain.prose)
+                ending = text[-1] if text[-1] in ",:" else ""
+                opening = [
+                    (text.removesuffix(ending), " (where ", self._clauses(extra), ")", ending)
+                ]
+        blocks: list[Block] = [Paragraph(joined(opening, " ", " "))] * bool(opening)
+        steps = self.steps(chain)
+        if not steps or steps[0][0].relation not in SIGNS:
+            blocks.append(self.claim(chain.fact.claim))
+            formulas = [chain.fact.claim.left, chain.fact.claim.right]
+        else:
+            formulas = self._formulas(steps)
+            self._printed += formulas
+            rows = [self.row(claim, step) for claim, step in steps]
+            blocks.append(self.typesetter.display(formulas[0], rows))
+        blocks += self.definitions(formulas)
+        if self.style.detail == "full":
+            blocks += self._kernel_facts(chain)
+        return blocks
+
+    def row(self, claim: Claim, step: Step) -> Row:
+        reason: Inline = self.words(step.reason)
+        if step.fact.formal and not any(premise.formal for premise in step.fact.premises):
+            reason = reason, " ", Strong("(formal)")
+        details = self._grounds(step.fact) if self.style.unfolding else ()
+        return Row(claim.relation, claim.right, reason, details)
+
+    def _grounds(self, fact: Fact) -> tuple[Block, ...]:
+        rule = Emphasis(Verbatim(fact.rule))
+        if not fact.premises:
+            blocks: list[Block] = [Paragraph(("The kernel checked this by the rule ", rule, "."))]
+        else:
+            blocks = [Paragraph(("The kernel derived this by the rule ", rule, " from:"))]
+            blocks.append(Items(tuple(self._premise(premise) for premise in fact.premises)))
+        if fact.lemmas:
+            lemmas = sorted(fact.lemmas, key=lambda lemma: lemma.id)
+            blocks += Paragraph("It rests on:"), Items(tuple(map(self._lemma, lemmas)))
+        return tuple(blocks)
+
+    def _premise(self, fact: Fact) -> Inline:
+        return self.typesetter.math(fact.claim), " (", Emphasis(Verbatim(fact.rule)), ")"
+
+    def _kernel_facts(self, chain: Chain) -> list[Block]:
+        blocks: list[Block] = []
+        for number, step in enumerate(chain.steps, 1):
+            rule = Emphasis(Verbatim(step.fact.rule))
+            premises = list(beneath(step.fact, self._shown))
+            ending = ", from these kernel facts:" if premises else "."
+            blocks.append(Paragraph((f"Step {number} is by ", rule, ending)))
+            for premise in premises:
+                reason: Inline = Verbatim(premise.rule)
+                if extra := [c for c in premise.assumptions if c not in chain.fact.assumptions]:
+                    reason = reason, ", where ", self._clauses(extra)
+                blocks.append(self.claim(premise.claim, reason))
+            blocks += self.definitions(s for p in premises for s in (p.claim.left, p.claim.right))
+        return [Notes(tuple(blocks))] if blocks else []
+
+    def notes(self) -> Notes:
+        proof = self.proof
+        blocks: list[Block] = []
+
+        def note(label: str, content: Inline) -> None:
+            blocks.append(Paragraph((Strong(f"{label}."), " ", content)))
+
+        status = FORMAL if proof.status == "formal" else "Proved."
+        note("Status", (status, f" Source: {proof.source}." * bool(proof.source)))
+        if self.style.detail != "sketch" and (signs := glossary.signs_in(self._printed)):
+            note("Notation", (joined(signs, "; ", "; "), "."))
+        note("Assumptions", (self.assumed() or "None", "."))
+        if self.style.detail == "sketch" or not proof.cites:
+            names: list[Inline] = [self._lemma(lemma, brief=True) for lemma in proof.cites]
+            note("Cited lemmas", (joined(names, "; ", "; ") or "None", "."))
+        else:
+            note("Cited lemmas", "")
+            blocks.append(Items(tuple(map(self._lemma, proof.cites))))
+        return Notes(tuple(blocks))
+
+    @staticmethod
+    def _lemma(lemma: Lemma, brief: bool = False) -> Inline:
+        source = Citation(lemma.reference, lemma.source)
+        name = Emphasis(
+            lemma.name[:1].upper() + lemma.name[1:] if lemma.name.isascii() else lemma.name
+        )
+        if brief:
+            return name, ", ", source
+        return name, ". ", lemma.statement.rstrip("."), ". ", source, "."

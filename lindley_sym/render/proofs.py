@@ -1,0 +1,116 @@
+"""Checked proofs as text, Markdown, LaTeX, HTML, PDF or JSON."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lindley_sym.errors import InputError
+from lindley_sym.kernel import Fact
+from lindley_sym.limits import MAX_LINE_WIDTH, MIN_LINE_WIDTH
+from lindley_sym.render import pdf
+from lindley_sym.render.document import Document
+from lindley_sym.render.formats import FORMATS, write, write_document
+from lindley_sym.render.formulas import PAGE_WIDTH
+from lindley_sym.render.glossary import Glossary
+from lindley_sym.render.layout import DETAILS, Layout, Style
+from lindley_sym.render.write_latex import paper_fragment
+from lindley_sym.tactics.proof import Proof
+from lindley_sym.toml_files import choose
+
+# In ems, of the page that preamble.tex sets up.
+DOCUMENT_WIDTH = 38.0
+
+
+def render(
+    proofs: Proof | Iterable[Proof],
+    format: str = "text",
+    *,
+    detail: str = "lecture",
+    rename: Mapping[str, str] | None = None,
+    fragment: bool = False,
+    cite: bool = False,
+    width: float | None = None,
+    title: str = "",
+) -> Any:
+    """The proofs as a string, or as bytes if `format` is "pdf".
+
+    `detail` is "sketch", "lecture" or "full". A `fragment` of LaTeX or HTML goes inside a document
+    of your own, whose lines are `width` ems long. With `cite`, LaTeX cites the keys of `bibtex`.
+    """
+    format = choose(format, (*FORMATS, "pdf"), "format")
+    if format == "pdf" and fragment:
+        raise InputError("a fragment is LaTeX or HTML, not PDF")
+    if width is None:
+        width = DOCUMENT_WIDTH if format in ("latex", "pdf") and not fragment else PAGE_WIDTH
+    elif not MIN_LINE_WIDTH <= width <= MAX_LINE_WIDTH:
+        raise InputError(f"the width must be from {MIN_LINE_WIDTH} to {MAX_LINE_WIDTH} ems")
+    style = Style(choose(detail, DETAILS, "level of detail"), rename or {}, width, format == "html")
+    blocks = [block for layout in layouts(proofs, style) for block in layout.blocks()]
+    if fragment:
+        return paper_fragment(blocks, cite) if format == "latex" else write(blocks, format)
+    return publish(Document(title, tuple(blocks)), format)
+
+
+def publish(document: Document, format: str) -> str | bytes:
+    return pdf.to_pdf(document) if format == "pdf" else write_document(document, format)
+
+
+def layouts(proofs: Proof | Iterable[Proof], style: Style) -> list[Layout]:
+    chosen = [proofs] if isinstance(proofs, Proof) else {p.id: p for p in proofs}.values()
+    laid = [Layout(proof, style) for proof in chosen]
+    for old in style.rename:
+        if not any(old in layout.renaming.used for layout in laid):
+            names = sorted(
+                {variable.name for layout in laid for variable in layout.typesetter.names}
+            )
+            raise InputError(f"there is no {old} to rename: the variables are {', '.join(names)}")
+    return laid
+
+
+def to_json(proof: Proof, rename: Mapping[str, str] | None = None) -> dict[str, Any]:
+    return describe(*layouts(proof, Style(rename=rename or {})))
+
+
+def describe(layout: Layout) -> dict[str, Any]:
+    """A proof as JSON: assumptions in plain text, and formulas in LaTeX."""
+    proof, typesetter = layout.proof, layout.typesetter
+
+    def stated(fact: Fact) -> str:
+        extra = [typesetter.latex(c) for c in fact.assumptions if c not in proof.assumptions]
+        return typesetter.latex(fact.claim) + (
+            rf" \quad\text{{if }} {', '.join(extra)}" * bool(extra)
+        )
+
+    sides = [side for fact in layout.facts for side in (fact.claim.left, fact.claim.right)]
+    return {
+        "id": proof.id,
+        "title": layout.words(proof.title),
+        "status": proof.status,
+        "assumptions": [
+            *map(typesetter.text, proof.assumptions),
+            *(f"{typesetter.names[f].text} is {kind}" for f, kind in layout.functions()),
+        ],
+        "statement": r"; \qquad ".join(map(stated, proof.results)),
+        "definitions": [
+            f"{typesetter.latex(name)} = {typesetter.latex(name.body)}"
+            for name in Glossary().introduce(sides)
+        ],
+        "steps": [
+            {
+                "latex": stated(step.fact),
+                "rule": step.fact.rule,
+                "kind": step.kind,
+                "reason": layout.words(step.reason),
+            }
+            for chain in proof.chains
+            for step in chain.steps
+        ],
+        "cites": [lemma.id for lemma in proof.cites],
+    }
+
+
+def render_fact(fact: Fact, format: str = "text") -> str:
+    """One kernel fact, with its assumptions and the lemmas beneath it."""
+    layout = Layout(Proof("", "", "", "", (), (fact,)), Style())
+    claim = fact.claim
+    blocks = [layout.claim(claim), *layout.definitions((claim.left, claim.right)), layout.notes()]
+    return write(blocks, format)
