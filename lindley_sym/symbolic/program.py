@@ -1,0 +1,175 @@
+"""Expressions as a list of steps over registers, with each shared part computed once.
+
+One program runs on several kinds of number: real balls, complex balls, and expansions at infinity.
+A step uses the real operation unless one of its arguments is of the other kind.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb, fmpq
+
+from lindley_sym.errors import InputError, Undecided
+from lindley_sym.symbolic.arithmetic import REAL, TooLarge, Unsure, Value, is_infinite
+from lindley_sym.symbolic.functions import TAILS
+from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.vocabulary import BINDERS, Undefined, describe
+
+_DEADLINE: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_EXTENDED = (sp.Add, sp.Mul, sp.Min, sp.Max)
+_TAKE_INFINITY = (*_EXTENDED, sp.exp, sp.atan, sp.erf, *TAILS, *BINDERS)
+
+
+class OutOfTime(Undecided):
+    """The time allowed for an evaluation has passed."""
+
+
+class Unbounded(Undecided):
+    """An integral, a sum or a limit is beyond the methods here, at any precision."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    token = _DEADLINE.set(min(_DEADLINE.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _DEADLINE.reset(token)
+
+
+def time_left() -> float:
+    return _DEADLINE.get() - time.monotonic()
+
+
+def check_time() -> None:
+    if time.monotonic() > _DEADLINE.get():
+        raise OutOfTime("the time limit passed before the value was certified")
+
+
+class Step(NamedTuple):
+    operation: Callable[..., Any]
+    sources: tuple[int, ...]
+    target: int
+    node: sp.Expr
+
+
+class Kind(NamedTuple):
+    """A type of number other than the real one, and the operations on it."""
+
+    type: type
+    operations: Mapping[Any, Callable[..., Any]]
+
+
+# Given a node that is not a plain function of its arguments: its operation, and what that takes.
+Binder = Callable[[sp.Expr], tuple[Callable[..., Any], Sequence[sp.Expr]]]
+
+
+def constant(number: sp.Expr) -> Value:
+    return fmpq(number.p, number.q) if number.is_Rational else arb(float(number))
+
+
+def as_rational(x: fmpq) -> sp.Rational:
+    return sp.Rational(int(x.p), int(x.q))
+
+
+class Program:
+    def __init__(self, exprs: Iterable[sp.Expr], variables: Sequence[sp.Symbol], bind: Binder):
+        self.variables = tuple(variables)
+        self.steps: list[Step] = []
+        self._bind = bind
+        self._constants: list[Any] = []
+        self._slots: dict[sp.Expr, int] = {x: slot for slot, x in enumerate(self.variables)}
+        self.results = [self._slot(expr) for expr in exprs]
+
+    def _slot(self, node: sp.Expr) -> int:
+        if isinstance(node, Named):
+            return self._slot(node.body)
+        if node in self._slots:
+            return self._slots[node]
+        if node.is_Symbol:
+            raise InputError(f"the variable {node} has no value")
+        if node.is_Rational or node in (sp.oo, -sp.oo):
+            return self._register(node, constant(node))
+        head = type(node) if node.args else node
+        operation, parts = (REAL[head], node.args) if head in REAL else self._bind(node)
+        sources = tuple(map(self._slot, parts))
+        self.steps.append(Step(operation, sources, self._register(node, None), node))
+        return self.steps[-1].target
+
+    def _register(self, node: sp.Expr, value: Value | None) -> int:
+        self._slots[node] = len(self.variables) + len(self._constants)
+        self._constants.append(value)
+        return self._slots[node]
+
+    def registers(self, values: Sequence[Any]) -> list[Any]:
+        return [*values, *self._constants]
+
+    def __call__(self, values: Sequence[Any], kind: Kind | None = None) -> list[Any]:
+        """The results at the current working precision."""
+        registers = self.registers(values)
+        for step in self.steps:
+            check_time()
+            registers[step.target] = perform(step, [registers[i] for i in step.sources], kind)
+        return [registers[slot] for slot in self.results]
+
+
+def perform(step: Step, args: list[Any], kind: Kind | None = None) -> Any:
+    """One step, whose errors name the part of the formula that they come from."""
+    operation, head = step.operation, type(step.node)
+    if kind and kind.type in map(type, args):
+        operation = kind.operations.get(head, operation)
+    infinite = any(map(is_infinite, args))
+    try:
+        if infinite and head not in _TAKE_INFINITY:
+            raise Undefined("oo is not a number")
+        result = operation(*args)
+        if infinite and type(result) is arb and result.is_nan() and head in _EXTENDED:
+            raise Undefined("oo is not a number") if _is_sharp(args) else Unsure()
+    except (Undefined, TooLarge) as error:
+        raise _located(error, step.node) from None
+    if is_infinite(result) and not (infinite and head in _EXTENDED and result.is_exact()):
+        raise Unsure
+    return result
+
+
+def _is_sharp(args: list[Value]) -> bool:
+    return all(x == 0 or x != 0 for x in args)
+
+
+def _located(error: InputError, node: sp.Expr) -> InputError:
+    if getattr(error, "__notes__", None):
+        return error
+    verdict = "undefined" if isinstance(error, Undefined) else "too large"
+    located = type(error)(f"{describe(node)} is {verdict}: {error}")
+    located.add_note("in a formula")
+    return located
+
+
+class Curve:
+    """A program as a function of its first variable. What is constant is computed once."""
+
+    def __init__(self, program: Program, others: Sequence[Any], kind: Kind | None = None) -> None:
+        self.program = program
+        self.kind = kind
+        self.registers = program.registers([None, *others])
+        self.steps: list[Step] = []
+        for step in program.steps:
+            args = [self.registers[i] for i in step.sources]
+            if any(arg is None for arg in args):
+                self.steps.append(step)
+            else:
+                self.registers[step.target] = perform(step, args, kind)
+
+    def __call__(self, x: Any, kind: Kind | None = None) -> Any:
+        check_time()
+        registers = self.registers.copy()
+        registers[0] = x
+        kind = kind or self.kind
+        for step in self.steps:
+            registers[step.target] = perform(step, [registers[i] for i in step.sources], kind)
+        return registers[self.program.results[0]]
