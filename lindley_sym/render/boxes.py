@@ -67,7 +67,7 @@ def solid(code: str, width: float, height: Height = Height.PLAIN) -> Box:
 
 
 # A break costs more the deeper it is in brackets, and more within a product than between terms.
-_PER_BRACKET = 6.0
+_PER_BRACKET = 10.0
 _PER_LINE = 5.0
 _PER_OVERHANG = 100.0
 
@@ -171,10 +171,10 @@ class Latex(Script):
 
     def scripts(self, base: Box, low: Box | None = None, high: Box | None = None) -> Box:
         marks = {mark: box for mark, box in (("_", low), ("^", high)) if box is not None}
-        # A base that ends in a script of the same kind is grouped, or TeX would refuse it.
+        # TeX refuses a second script of one kind, and a reader would misread it.
         last = re.search(r"(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\}|[_^]\\?\w+|')+$", base.code)
         if last and any(mark in last[0].replace("'", "^") for mark in marks):
-            base = solid(f"{{{base.code}}}", base.width, base.height)
+            base = self.fence("(", base, ")")
         code = "".join(f"{mark}{{{box.code}}}" for mark, box in marks.items())
         width = max(self.small(box) for box in marks.values())
         return row((base, solid(code, width)), Binding.POWER if high else base.binding)

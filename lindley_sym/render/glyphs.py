@@ -29,6 +29,7 @@ RELATIONS = {
     "≈": r"\approx",
     "≡": r"\equiv",
     "∼": r"\sim",
+    "~": r"\sim",
     "∝": r"\propto",
     "∈": r"\in",
     "→": r"\to",

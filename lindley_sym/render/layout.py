@@ -88,10 +88,11 @@ class Layout:
             self.glossary.learn(glossary.unfolded(self._formulas(self.steps(chain))))
         theorem = self.theorem()
         body = [block for chain in self.proof.chains for block in self.chain(chain)]
-        heading = "Formal derivation" if self.proof.status == "formal" else "Proof"
-        if self.style.detail == "sketch":
-            heading += " (sketch)"
-        return [theorem, Argument(heading, tuple(body)), self.notes()]
+        return [theorem, Argument(self.heading(), tuple(body)), self.notes()]
+
+    def heading(self) -> str:
+        kind = "Formal derivation" if self.proof.status == "formal" else "Proof"
+        return kind + " (sketch)" * (self.style.detail == "sketch")
 
     def words(self, text: str) -> str:
         return prose.rename(text, self.renaming.letters)

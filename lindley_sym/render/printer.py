@@ -55,7 +55,7 @@ _FENCED = {sp.Abs: "||", sp.floor: "⌊⌋", sp.ceiling: "⌈⌉"}
 
 _PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
 _TIMES = Math(r"\times ", "× ")
-_BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 2.0, 2.5, 4.0
+_BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 3.0, 4.0, 8.0
 # In ems. A longer exponent of e is written exp{…}.
 _SHORT_EXPONENT = 4.6
 

@@ -40,7 +40,7 @@ def render(
     if format == "pdf" and fragment:
         raise InputError("a fragment is LaTeX or HTML, not PDF")
     if width is None:
-        width = DOCUMENT_WIDTH if format in ("latex", "pdf") and not fragment else PAGE_WIDTH
+        width = PAGE_WIDTH if fragment else default_width(format)
     elif not MIN_LINE_WIDTH <= width <= MAX_LINE_WIDTH:
         raise InputError(f"the width must be from {MIN_LINE_WIDTH} to {MAX_LINE_WIDTH} ems")
     style = Style(choose(detail, DETAILS, "level of detail"), rename or {}, width, format == "html")
@@ -48,6 +48,10 @@ def render(
     if fragment:
         return paper_fragment(blocks, cite) if format == "latex" else write(blocks, format)
     return publish(Document(title, tuple(blocks)), format)
+
+
+def default_width(format: str) -> float:
+    return DOCUMENT_WIDTH if format in ("latex", "pdf") else PAGE_WIDTH
 
 
 def publish(document: Document, format: str) -> str | bytes:

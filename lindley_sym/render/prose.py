@@ -38,7 +38,7 @@ _TOKEN = re.compile(
     rf"|(?P<low>[{''.join(SUBSCRIPTS)}]+)|(?P<high>[{''.join(SUPERSCRIPTS)}]+)|(?P<other>.)",
     re.DOTALL,
 )
-_PLAIN = set("()[],/|!^_* ")
+_PLAIN = set("()[],;/|!^_* ")
 _TELLING = re.compile(rf"[{re.escape(''.join(COMMANDS))}{_SCRIPTS}^]|\de[-+]?\d|^-\d")
 _LETTER = re.compile(rf"(?<![A-Za-z])[A-Za-z](?![A-Za-z])|[{_GREEK}]")
 
@@ -214,8 +214,8 @@ def _fits(word: str) -> bool:
 def _is_formula(core: str, closing: str, following: str) -> bool:
     if core in _ARTICLES:
         return bool(closing) or following in _AFTER_A_VARIABLE
-    if core in _OPERATORS | _UPRIGHT or re.fullmatch(r"\d+[A-Za-z]|[A-Z]", core) and closing == ".":
-        return core not in _OPERATORS | _UPRIGHT and len(core) == 1 and not following[:1].isupper()
+    if core in _OPERATORS | _UPRIGHT or re.fullmatch(r"\d+[A-Za-z]", core):
+        return False
     decomposed = unicodedata.normalize("NFD", core)
     applied = re.match(r"[A-Za-z]+\(", core)
     return bool(_TELLING.search(core) or _LETTER.search(decomposed) or applied)
@@ -224,7 +224,7 @@ def _is_formula(core: str, closing: str, following: str) -> bool:
 def formula_latex(formula: str) -> str:
     """The LaTeX of a formula written in plain Unicode."""
     decomposed = unicodedata.normalize("NFD", formula).replace("=\u0338", "≠")
-    return _latex(list(_TOKEN.finditer(decomposed))).strip()
+    return re.sub(r" +(?=[ _^),}])", "", _latex(list(_TOKEN.finditer(decomposed)))).strip()
 
 
 def _latex(tokens: list[re.Match[str]]) -> str:

@@ -1,0 +1,141 @@
+import re
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lindley_sym.errors import InputError
+from lindley_sym.render import pdf, prose
+from lindley_sym.render.document import Document, Heading, Math, Paragraph, Table, Verbatim
+from lindley_sym.render.formats import write, write_document
+
+needs_tex = pytest.mark.skipif(not shutil.which("latexmk"), reason="needs TeX")
+AWKWARD = r"50% of $5 \input{x} & <script>#1_^~ [a](b) `c` | Scheffé 東"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("with a Beta(a, b) prior", ["Beta(a, b)"]),
+        ("as a → 0 and σ₀² → ∞.", ["a → 0", "σ₀² → ∞"]),
+        ("so PoP = Pr(θ ≤ θ₀ | y), a tail", ["PoP = Pr(θ ≤ θ₀ | y)"]),
+        ("the z-test (under H₀)", ["z", "H₀"]),
+        ("Let Y ~ Bin(n, θ).", ["Y ~ Bin(n, θ)"]),
+        ("A rule, e.g. Scheffé's, in 2003", []),
+        ("column my_column of file a.csv", []),
+        ("the shapes a and b", ["a", "b"]),
+    ],
+)
+def test_the_mathematics_in_prose_is_found(sentence, formulas):
+    assert [run.text for run in prose.split(sentence) if isinstance(run, Math)] == formulas
+
+
+@pytest.mark.parametrize(
+    ("plain", "latex"),
+    [
+        ("τ̂²", r"\hat{\tau}^{2}"),
+        ("e^(−z²/2)", "e^{-z^{2}/2}"),
+        ("Σ₀⁻¹", r"\Sigma_{0}^{-1}"),
+        ("1.2e-30", r"1.2\times 10^{-30}"),
+        ("θ ≠ ȳ", r"\theta \ne \bar{y}"),
+    ],
+)
+def test_plain_formulas_in_latex(plain, latex):
+    assert prose.formula_latex(plain) == latex
+
+
+def test_renaming_in_prose_leaves_words_alone():
+    renamed = prose.rename("a Beta(a, b) prior, as a → 0 at θ₀", {"a": "α", "θ": "π"})
+    assert renamed == "a Beta(α, b) prior, as α → 0 at π₀"
+
+
+PROSE = st.text("abAIe θσ²₀⁻ȳ\u0302≤=+-−^_√′|()[]{}\\$%#&~<>.,'1", max_size=24)
+
+
+@given(PROSE)
+@settings(max_examples=300)
+def test_prose_loses_no_character(text):
+    assert "".join(run if isinstance(run, str) else run.text for run in prose.split(text)) == text
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.words = set(), ""
+        self.feed(re.sub(r"(?s)<style>.*?</style>", "", html))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.words += data
+
+
+@pytest.mark.parametrize("content", [AWKWARD, Verbatim(AWKWARD)])
+def test_text_stays_text_in_html(content):
+    page = Page(write([Paragraph(content)], "html"))
+    assert "script" not in page.tags
+    assert "<script>#1_^~" in page.words
+
+
+def test_text_stays_text_in_a_markdown_table():
+    row = write([Table(("x", "y"), ((Verbatim(AWKWARD), "2"),))], "markdown").splitlines()[-1]
+    assert len(re.findall(r"(?<!\\)\|", row)) == 3
+    assert not re.search(r"<|(?<!\\)[$\[`]", row)
+
+
+def test_text_cannot_steer_a_terminal():
+    assert "\x1b" not in write([Paragraph(Verbatim("\x1b[2J"))], "text")
+
+
+@needs_tex
+def test_any_prose_compiles_and_stays_text(tmp_path):
+    samples = []
+
+    @given(PROSE)
+    @settings(max_examples=300)
+    def collect(text):
+        samples.append(Paragraph(text))
+
+    collect()
+    blocks = (Heading(AWKWARD), Paragraph(Verbatim(AWKWARD)), *samples)
+    (tmp_path / "a.pdf").write_bytes(pdf.to_pdf(Document(AWKWARD, blocks)))
+    if shutil.which("pdftotext"):
+        read = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True)
+        assert r"50% of $5 \input{x} & <script>#1_^~" in read
+
+
+@needs_tex
+def test_a_wide_table_stays_on_the_page():
+    row = ("the posterior probability of the null " * 3, "0." + "1234567890" * 20, "3.5e-4443")
+    table = Table(("quantity", "value", "bound"), (row,), "lrr")
+    assert "Overfull" not in pdf.typeset(write_document(Document("", (table,)), "latex")).log
+
+
+@needs_tex
+def test_tex_runs_without_shell_escape():
+    source = r"\documentclass{article}\begin{document}x\typeout{ESCAPE \the\pdfshellescape}\end{document}"
+    assert "ESCAPE 0" in pdf.typeset(source).log
+
+
+def test_without_tex_the_message_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match="texlive-latex-extra and latexmk"):
+        pdf.to_pdf(Document("", ()))
+
+
+def test_a_text_table_is_aligned_and_needs_no_sympy():
+    program = (
+        "import sys; from lindley_sym.render.document import Table;"
+        "from lindley_sym.render.formats import write;"
+        "print(write([Table(('name', 'value'), (('τ̂', '1'),), 'lr')], 'text'));"
+        "print('sympy' in sys.modules)"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-X", "utf8", "-c", program], encoding="utf-8"
+    )
+    assert printed.splitlines() == ["name  value", "────  ─────", "τ̂         1", "False"]
