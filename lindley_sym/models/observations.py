@@ -6,12 +6,12 @@ Rows are read a block at a time, so memory does not grow with their number.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from itertools import islice
 
 import numpy as np
 
 from lindley_sym.errors import InputError
-from lindley_sym.models.observations_numbers import Numbers
+from lindley_sym.models.observations_arrays import Numbers
 from lindley_sym.models.observations_table import Data, Kind, Table, open_table
 
 
@@ -36,7 +36,7 @@ class Summary:
         return (self.squares - self.total * self.mean) / (self.size - 1)
 
     def including(self, values: Numbers) -> "Summary":
-        size = self.size + len(values.numerators)
+        size = self.size + len(values)
         squares = self.squares + values.dot(values)
         return Summary(self.name, size, self.total + values.total(), squares)
 
@@ -73,19 +73,15 @@ def summarise_groups(
     data: Data, column: str, group: str, *, kind: Kind = "real"
 ) -> dict[str, Summary]:
     """One column, split by the labels in another, in their order of first appearance."""
-    labels: dict[Any, int] = {}
-    summaries: dict[int, Summary] = {}
+    labels: dict[str, int] = {}
+    summaries: list[Summary] = []
     with open_table(data, [column, group]) as table:
         measured, grouping = table.select([column, group])
         for block in table.blocks:
             values = table.numbers(block, measured, kind)
-            codes = table.codes(block, grouping, labels)
-            order = np.argsort(codes)
-            for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-                code = int(codes[rows[0]])
-                part = Numbers(values.numerators[rows], values.denominator)
-                summaries[code] = summaries.get(code, Summary("")).including(part)
-    return {
-        str(label): Summary(str(label), found.size, found.total, found.squares)
-        for label, found in zip(labels, summaries.values(), strict=True)
-    }
+            codes, known = table.groups(block, grouping, labels)
+            summaries += (Summary(str(label)) for label in islice(labels, len(summaries), None))
+            members = np.split(np.argsort(codes), np.bincount(codes).cumsum()[:-1])
+            for number, rows in zip(known, members, strict=True):
+                summaries[number] = summaries[number].including(values.take(rows))
+    return {summary.name: summary for summary in summaries}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
-from lindley_sym.models.observations_numbers import MISSING, TRUTHS, is_number
+from lindley_sym.models.observations_cells import MISSING, TRUTHS, is_number
 
 # A semicolon goes before a comma, since its files have commas inside their numbers.
 _SEPARATORS = ("\t", ";", ",", "|")

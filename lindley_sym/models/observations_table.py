@@ -9,13 +9,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, Literal, TextIO, TypeAlias
+from typing import Any, Literal, NamedTuple, TextIO, TypeAlias
 
 import numpy as np
 
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_LINE_LENGTH
-from lindley_sym.models import observations_numbers as cells
+from lindley_sym.models import observations_cells as cells
+from lindley_sym.models.observations_arrays import MOST_ROWS, Numbers, printed_decimals
 from lindley_sym.models.observations_layout import (
     NO_SEPARATOR,
     Layout,
@@ -25,16 +26,16 @@ from lindley_sym.models.observations_layout import (
     key,
     split,
 )
-from lindley_sym.models.observations_numbers import BadCell, Numbers
 
 # A path, "-" for standard input, an open text file, a list, an array, a pandas column or frame,
 # or a mapping from names to columns.
 Data: TypeAlias = str | os.PathLike[str] | TextIO | Iterable[Any]
 Kind: TypeAlias = Literal["real", "binary", "count", "positive", "nonnegative"]
 
-_BLOCK_CELLS = 2**15
 _HEAD_LINES = 60
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
+# "None" and "null" are honest names for a treatment.
+_MISSING_LABELS = cells.MISSING - {"none", "null"}
 _KINDS = {
     "binary": ("0 or 1", lambda top, bottom: (top == 0) | (top == bottom)),
     "count": ("a count", lambda top, bottom: (top >= 0) & (top % bottom == 0)),
@@ -49,6 +50,13 @@ class Block:
 
     rows: Sequence[int]
     columns: Sequence[Any]
+
+
+class Groups(NamedTuple):
+    """Row i of a block belongs to the group whose number in the table is `known[codes[i]]`."""
+
+    codes: np.ndarray
+    known: list[int]
 
 
 @dataclass
@@ -96,43 +104,44 @@ class Table:
                     cell = cells.TRUTHS.get(key(cell), cell)
                 try:
                     exact.append(cells.exact(cell, self._marks.get(column, ".")))
-                except BadCell as fault:
+                except cells.BadCell as fault:
                     raise self._fault(block, place, column, str(fault)) from None
             values = Numbers.of(exact)
         if kind != "real":
             wanted, test = _KINDS[kind]
-            for place in np.flatnonzero(~test(values.numerators, values.denominator))[:1]:
+            for place in np.flatnonzero(~test(values.numerators(), values.denominator))[:1]:
                 raise self._fault(block, place, column, f"{raw[place]} is not {wanted}")
         return values
 
-    def codes(self, block: Block, column: int, labels: dict[Any, int]) -> np.ndarray:
-        """Each row's group as a number. New labels join `labels` in order of appearance."""
+    def groups(self, block: Block, column: int, labels: dict[str, int]) -> Groups:
+        """The block's rows by label. New labels join `labels`, numbered in order of appearance."""
         raw = block.columns[column]
         raw = raw.tolist() if isinstance(raw, np.ndarray) else raw
         try:
             code_of = dict.fromkeys(raw, 0)
         except TypeError:
             raise InputError(f"{self.source}: {self.name(column)!r} does not hold labels") from None
-        for cell in code_of:
+        known = []
+        for code, cell in enumerate(code_of):
             label = str(cell).strip()
-            # "None" and "null" are honest names for a treatment.
-            if cell is None or label.casefold() in cells.MISSING - {"none", "null"}:
-                place = next(i for i, other in enumerate(raw) if other is cell)
+            if cell is None or label.casefold() in _MISSING_LABELS:
+                place = next(i for i, other in enumerate(raw) if str(other) == str(cell))
                 raise self._fault(block, place, column, "the label is missing")
-            code_of[cell] = labels.setdefault(label if isinstance(cell, str) else cell, len(labels))
-        return np.fromiter(map(code_of.__getitem__, raw), np.intp, len(raw))
+            code_of[cell] = code
+            known.append(labels.setdefault(label, len(labels)))
+        return Groups(np.fromiter(map(code_of.__getitem__, raw), np.intp, len(raw)), known)
 
     def _all_at_once(self, block: Block, column: int) -> Numbers | None:
         raw = block.columns[column]
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu":
-            return Numbers(raw.astype(object), 1)
+            return Numbers.of_integers(raw)
         is_doubles = isinstance(raw, np.ndarray) and raw.dtype == float
         types = {float} if is_doubles else set(map(type, raw))
         if types <= {float, np.float64}:
             doubles = np.asarray(raw, float)
-            return cells.printed_decimals(doubles) if np.isfinite(doubles).all() else None
+            return printed_decimals(doubles) if np.isfinite(doubles).all() else None
         if types <= {int, bool, np.bool_}:
-            return Numbers(np.array(list(map(int, raw)), object), 1)
+            return Numbers.of_integers(np.array(list(map(int, raw)), object))
         if types <= {str, np.str_}:
             self._marks[column] = self._marks.get(column) or self._decimal_mark(block, column)
             return cells.plain_decimals(raw, self._marks[column])
@@ -221,7 +230,7 @@ def _text_blocks(
     gap = [""] if layout.separator == NO_SEPARATOR else None
     filled = (entry for entry in rows if "".join(entry[1]).strip() or entry[1] == gap)
     ending: list[tuple[int, list[str]]] = []
-    while chunk := list(islice(filled, _BLOCK_CELLS // (width + 1) + 1)):
+    while chunk := list(islice(filled, MOST_ROWS // (width + 1) + 1)):
         body = list(map(itemgetter(1), chunk))
         if set(map(len, body)) != {width}:
             for number, row in chunk:
@@ -265,7 +274,7 @@ def _object_table(data: Any, role: str) -> Table:
     if not any(lengths):
         raise InputError(f"{role} has no rows")
     rows = range(1, lengths[0] + 1)
-    parts = (slice(start, start + _BLOCK_CELLS) for start in range(0, len(rows), _BLOCK_CELLS))
+    parts = (slice(start, start + MOST_ROWS) for start in range(0, len(rows), MOST_ROWS))
     blocks = (Block(rows[part], [column[part] for column in columns]) for part in parts)
     return Table(role, header, len(columns), blocks)
 

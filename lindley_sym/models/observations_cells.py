@@ -1,10 +1,8 @@
-"""Cells as exact numbers: decimals in text, and Python's and NumPy's own numbers."""
+"""What a cell says: an exact number in any usual spelling, or that its value is missing."""
 
-import math
 import numbers
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lindley_sym.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
+from lindley_sym.models.observations_arrays import Numbers, printed_decimals
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "--", "."})
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
@@ -29,40 +28,10 @@ _STYLES = {
     )
     for mark, other in (".,", ",.")
 }
-_POWERS = np.array([10**k for k in range(23)], dtype=object)
 
 
 class BadCell(ValueError):
     """What is wrong with one cell. The caller knows where it stands."""
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """Exact values: an array of Python integers over one denominator."""
-
-    numerators: np.ndarray
-    denominator: int
-
-    @classmethod
-    def of(cls, values: Sequence[Fraction | Decimal]) -> "Numbers":
-        ratios = [value.as_integer_ratio() for value in values]
-        common = math.lcm(*{bottom for _, bottom in ratios})
-        return cls(np.array([top * (common // bottom) for top, bottom in ratios], object), common)
-
-    def total(self) -> Fraction:
-        return Fraction(self.numerators.sum(), self.denominator)
-
-    def dot(self, other: "Numbers") -> Fraction:
-        return Fraction(self.numerators @ other.numerators, self.denominator * other.denominator)
-
-    def totals_by(self, codes: np.ndarray, groups: int) -> "Numbers":
-        """The total of each group, where `codes` numbers the groups from 0."""
-        totals = np.zeros(groups, object)
-        np.add.at(totals, codes, self.numerators)
-        return Numbers(totals, self.denominator)
-
-    def fractions(self) -> list[Fraction]:
-        return [Fraction(top, self.denominator) for top in self.numerators]
 
 
 def _tidy(text: str) -> str:
@@ -130,50 +99,3 @@ def plain_decimals(cells: Sequence[str], mark: str | None) -> Numbers | None:
     if longest <= 15:  # A double gives back any decimal of 15 digits.
         return printed_decimals(np.array(words, float))
     return Numbers.of(list(map(Decimal, words)))
-
-
-def printed_decimals(values: np.ndarray) -> Numbers:
-    """Finite doubles as the decimals that `repr` prints, without printing each of them.
-
-    Each value is scaled, with no rounding error, to have 17 digits before the point. Its decimal is
-    the nearest multiple of 100, 10 or 1, whichever first lies within half a spacing of doubles.
-    Extreme values and near ties are left to `repr`.
-    """
-    size = np.abs(values)
-    usual = (size >= 1e-6) & (size < 1e15)
-    size = np.where(usual, size, 1.5)
-    places = np.clip(16 - np.floor(np.log10(size)).astype(int), 0, 22)
-    scale = _POWERS.astype(float)[places]
-    rounded, error = _exact_product(size, scale)
-    whole = rounded.astype(np.int64)
-    reach = np.spacing(size) / 2 * scale
-    usual &= (rounded >= 1e16) & (rounded < 1e17)
-    digits, found = np.zeros_like(whole), ~usual
-    for step in (100, 10, 1):
-        rest = whole % step
-        offset = np.rint((rest + error) / step) * step - rest
-        distance = np.abs(offset - error)
-        usual &= found | (np.abs(distance - reach) > 1e-6) & (np.abs(distance - step / 2) > 1e-6)
-        fits = ~found & (distance < reach)
-        digits = np.where(fits, whole + offset.astype(np.int64), digits)
-        found |= fits
-    digits = np.where(usual, np.where(values < 0, -digits, digits), 0)
-    most = int(places.max())
-    numerators = digits.astype(object) * _POWERS[most - places]
-    others = ~usual & (values != 0)
-    if not others.any():
-        return Numbers(numerators, 10**most)
-    printed = Numbers.of([Decimal(repr(value)) for value in values[others].tolist()])
-    common = math.lcm(10**most, printed.denominator)
-    if common != 10**most:
-        numerators *= common // 10**most
-    numerators[others] = printed.numerators * (common // printed.denominator)
-    return Numbers(numerators, common)
-
-
-def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rounded product and its rounding error, by Dekker's splitting into halves."""
-    a_high, b_high = (spread - (spread - x) for x in (a, b) for spread in [x * (2**27 + 1)])
-    a_low, b_low = a - a_high, b - b_high
-    rounded = a * b
-    return rounded, a_high * b_high - rounded + a_high * b_low + a_low * b_high + a_low * b_low

@@ -1,0 +1,153 @@
+"""Arrays of exact numbers, with sums and products that run at NumPy's speed."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from lindley_sym.errors import InputError
+from lindley_sym.limits import MAX_EXACT_DIGITS
+
+# This many products of two limbs still add up within 64 bits.
+MOST_ROWS = 2**14
+_LIMB_DIGITS = 7
+_BASE = 10**_LIMB_DIGITS
+
+_TENS = np.array([float(10**power) for power in range(23)])
+_LARGEST_DENOMINATOR = 10**MAX_EXACT_DIGITS
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Value i is Σⱼ limbs[j, i]·10^(7j) over the denominator.
+
+    The limbs are either small 64-bit integers, or one row of Python integers of any size.
+    """
+
+    limbs: np.ndarray
+    denominator: int = 1
+
+    @classmethod
+    def of(cls, values: Sequence[Fraction | Decimal]) -> "Numbers":
+        ratios = [value.as_integer_ratio() for value in values]
+        common = common_denominator({bottom for _, bottom in ratios})
+        return cls(np.array([[top * (common // bottom) for top, bottom in ratios]], object), common)
+
+    @classmethod
+    def of_integers(cls, values: np.ndarray) -> "Numbers":
+        is_small = int(values.min()) > -_BASE and int(values.max()) < _BASE
+        return cls(values.astype(np.int64 if is_small else object)[None])
+
+    @classmethod
+    def of_decimals(cls, digits: np.ndarray, places: np.ndarray) -> "Numbers":
+        """The values digits/10^places, where `digits` has at most 18 figures."""
+        most = max(int(places.max()), 0)
+        shift = most - places
+        if shift.max() > 6 * _LIMB_DIGITS:
+            return cls((digits.astype(object) * 10 ** shift.astype(object))[None], 10**most)
+        first = shift // _LIMB_DIGITS
+        factor = _TENS[shift - first * _LIMB_DIGITS].astype(np.int64)
+        limbs = np.zeros((first.max() + 4, len(digits)), np.int64)
+        slots = first * len(digits) + np.arange(len(digits))
+        carry = np.zeros_like(digits)
+        for place in range(3):
+            rest = digits // _BASE if place < 2 else 0
+            product = (digits - rest * _BASE) * factor + carry
+            digits, carry = rest, product // _BASE
+            limbs[place:].ravel()[slots] = product - carry * _BASE
+        limbs[3:].ravel()[slots] = carry
+        return cls(limbs, 10**most)
+
+    def __len__(self) -> int:
+        return self.limbs.shape[1]
+
+    def take(self, rows: np.ndarray) -> "Numbers":
+        return Numbers(self.limbs[:, rows], self.denominator)
+
+    def numerators(self) -> np.ndarray:
+        return _joined(self.limbs)
+
+    def fractions(self) -> list[Fraction]:
+        return [Fraction(top, self.denominator) for top in self.numerators()]
+
+    def total(self) -> Fraction:
+        return Fraction(_joined(self.limbs.sum(axis=1)), self.denominator)
+
+    def totals_by(self, codes: np.ndarray, groups: int) -> "Numbers":
+        """The total of each group, where `codes` numbers the groups from 0."""
+        totals = np.zeros((len(self.limbs), groups), self.limbs.dtype)
+        for total, limb in zip(totals, self.limbs, strict=True):
+            np.add.at(total, codes, limb)
+        return Numbers(_joined(totals)[None], self.denominator)
+
+    def dot(self, other: "Numbers") -> Fraction:
+        product = _joined(_joined(np.inner(self.limbs, other.limbs)))
+        return Fraction(product, self.denominator * other.denominator)
+
+
+def _joined(limbs: np.ndarray) -> Any:
+    """Python integers from their limbs, which run along the first axis."""
+    *lower, whole = limbs.astype(object)
+    for limb in reversed(lower):
+        whole = whole * _BASE + limb
+    return whole
+
+
+def common_denominator(denominators: Iterable[int]) -> int:
+    common = 1
+    for denominator in denominators:
+        common = math.lcm(common, denominator)
+        if common > _LARGEST_DENOMINATOR:
+            raise InputError(
+                f"the data's common denominator is past the limit of {MAX_EXACT_DIGITS:,} digits"
+            )
+    return common
+
+
+def printed_decimals(values: np.ndarray) -> Numbers:
+    """Finite doubles as the decimals that `repr` prints, without printing each of them.
+
+    Each value is scaled, with no rounding error, to have 17 digits before the point. Its decimal is
+    the nearest multiple of 100, 10 or 1, whichever first lies within half a spacing of doubles.
+    Extreme values and near ties are left to `repr`.
+    """
+    size = np.clip(np.abs(values), 1e-7, 1e17)
+    places = np.clip(16 - np.floor(np.log10(size)), 0, 22).astype(int)
+    scale = _TENS[places]
+    rounded, error = _exact_product(size, scale)
+    hundreds = rounded.astype(np.int64) // 100 * 100
+    rest = (rounded.astype(np.int64) - hundreds) + error
+    reach = np.ldexp(scale, np.frexp(size)[1] - 54)
+    ending, doubtful = rest, np.zeros(len(values), bool)
+    for step in (1, 10, 100):
+        nearest = np.rint(rest / step) * step
+        distance = np.abs(nearest - rest)
+        fits = distance < reach
+        ending = np.where(fits, nearest, ending)
+        doubtful = np.where(fits, distance > step / 2 - 1e-9, doubtful)
+        doubtful |= np.abs(distance - reach) < 1e-9
+    digits = (hundreds + ending.astype(np.int64)) * np.sign(values).astype(np.int64)
+    doubtful |= (rounded <= 1e16) & (error < 0) | (rounded < 1e16) | (rounded >= 1e17)
+    places[values == 0] = places.min()
+    for row in np.flatnonzero(doubtful & (values != 0)):
+        figures, _, exponent = repr(float(values[row])).partition("e")
+        whole, _, part = figures.partition(".")
+        digits[row], places[row] = int(whole + part), len(part) - int(exponent or 0)
+    return Numbers.of_decimals(digits, places)
+
+
+def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rounded product and its rounding error, by Dekker's splitting into halves."""
+    (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
+    rounded = a * b
+    return rounded, a_high * b_high - rounded + a_high * b_low + a_low * b_high + a_low * b_low
+
+
+def _halves(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    spread = x * (2**27 + 1)
+    high = spread - (spread - x)
+    return high, x - high

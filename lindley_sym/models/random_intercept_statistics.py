@@ -1,0 +1,186 @@
+"""The sufficient statistics of y = intercept + slope·x + cluster effect + error, and its line.
+
+With `ratio` = τ²/σ², a cluster of n rows gives its mean the weight 1/(1 + n·ratio). So the data
+matter only through the scatter within clusters and, for each size of cluster, the scatter of the
+means. The formulas here are plain arithmetic, and serve fractions, balls, arrays and symbols alike.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from lindley_sym.errors import InputError
+from lindley_sym.models.observations_arrays import Numbers, common_denominator
+from lindley_sym.models.observations_table import Data, Groups, open_table
+
+
+class Moments(NamedTuple):
+    """Weighted sums of 1, x, y and their products."""
+
+    one: Any
+    x: Any
+    y: Any
+    xx: Any
+    xy: Any
+    yy: Any
+
+    def plus(self, other: Iterable[Any]) -> "Moments":
+        return Moments(*(a + b for a, b in zip(self, other, strict=True)))
+
+    def about(self, intercept: Any, slope: Any, centre: Any = 0) -> "Moments":
+        """The moments of x − centre and of the residual y − intercept − slope·x."""
+        y = self.y - intercept * self.one - slope * self.x
+        xy = self.xy - intercept * self.x - slope * self.xx
+        yy = self.yy - intercept * (self.y + y) - slope * (self.xy + xy)
+        x = self.x - centre * self.one
+        return Moments(self.one, x, y, self.xx - centre * (self.x + x), xy - centre * y, yy)
+
+
+class Line(NamedTuple):
+    """The least-squares line. Its slope has variance σ²/spread, and its level σ²/weight."""
+
+    intercept: Any
+    slope: Any
+    residual: Any
+    weight: Any
+    centre: Any
+    spread: Any
+
+    @classmethod
+    def through(cls, sums: Moments) -> "Line":
+        centre, level = sums.x / sums.one, sums.y / sums.one
+        spread, joint = sums.xx - centre * sums.x, sums.xy - centre * sums.y
+        slope = joint / spread
+        residual = sums.yy - level * sums.y - slope * joint
+        return cls(level - slope * centre, slope, residual, sums.one, centre, spread)
+
+
+def cluster_variance_variance(
+    clusters: Iterable[tuple[Any, Any]], between: Any, within: Any
+) -> Any:
+    """The large-sample variance of τ̂², from the Fisher information for τ² and σ².
+
+    `clusters` holds pairs of a size and a count; `between` is τ² and `within` is σ².
+    """
+    for_between = for_both = for_within = 0
+    for size, count in clusters:
+        share = count / (within + size * between) ** 2 / 2
+        for_between += size**2 * share
+        for_both += size * share
+        for_within += share + count * (size - 1) / within**2 / 2
+    return for_within / (for_between * for_within - for_both**2)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Exact sums: `counts[k]` clusters have `sizes[k]` rows, and their means give `between[k]`."""
+
+    sizes: tuple[int, ...]
+    counts: tuple[int, ...]
+    within: Moments
+    between: tuple[Moments, ...]
+
+    @property
+    def rows(self) -> int:
+        return sum(size * count for size, count in zip(self.sizes, self.counts, strict=True))
+
+    @property
+    def clusters(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def least_residual(self) -> fmpq:
+        """The residual sum of squares that remains when each cluster has a level of its own."""
+        within = self.within
+        return within.yy - within.xy**2 / within.xx if within.xx else within.yy
+
+    def line(self, ratio: fmpq) -> Line:
+        sums = self.within
+        for size, part in zip(self.sizes, self.between, strict=True):
+            sums = sums.plus(value / (1 + size * ratio) for value in part)
+        return Line.through(sums)
+
+
+class _ClusterTotals:
+    """A running exact total for each cluster."""
+
+    def __init__(self) -> None:
+        self.numerators = np.zeros(0, object)
+        self.denominator = 1
+
+    def add(self, values: Numbers, groups: Groups, clusters: int) -> None:
+        if clusters > len(self.numerators):
+            self.numerators = np.concatenate([self.numerators, np.zeros(clusters, object)])
+        common = common_denominator([self.denominator, values.denominator])
+        if common != self.denominator:
+            self.numerators *= common // self.denominator
+            self.denominator = common
+        totals = values.totals_by(groups.codes, len(groups.known)).numerators()
+        np.add.at(self.numerators, groups.known, totals * (common // values.denominator))
+
+    def of(self, clusters: np.ndarray) -> Numbers:
+        return Numbers(self.numerators[None, clusters], self.denominator)
+
+
+def read_statistics(data: Data, response: str, predictor: str, cluster: str) -> Statistics:
+    """Reduce the rows in one pass, and refuse data for which the model has no fit."""
+    labels: dict[str, int] = {}
+    sizes = np.zeros(0, int)
+    x_totals, y_totals = _ClusterTotals(), _ClusterTotals()
+    products = [Fraction(0)] * 3
+    with open_table(data, [response, predictor, cluster]) as table:
+        columns = table.select([response, predictor, cluster])
+        if len(set(columns)) < 3:
+            raise InputError("the response, the predictor and the cluster must be three columns")
+        for block in table.blocks:
+            y, x = (table.numbers(block, column) for column in columns[:2])
+            groups = table.groups(block, columns[2], labels)
+            if len(labels) > len(sizes):
+                sizes = np.concatenate([sizes, np.zeros(len(labels), int)])
+            np.add.at(sizes, groups.known, np.bincount(groups.codes))
+            x_totals.add(x, groups, len(labels))
+            y_totals.add(y, groups, len(labels))
+            products = [a + b for a, b in zip(products, _products(x, y), strict=True)]
+    sizes = sizes[: len(labels)]
+    distinct, counts = np.unique(sizes, return_counts=True)
+    between = []
+    for size, members in zip(
+        distinct.tolist(), np.split(np.argsort(sizes), counts.cumsum()[:-1]), strict=True
+    ):
+        x, y = x_totals.of(members), y_totals.of(members)
+        of_means = [value / size for value in _products(x, y)]
+        products = [a - b for a, b in zip(products, of_means, strict=True)]
+        between.append(_moments(size * len(members), x.total(), y.total(), *of_means))
+    within = _moments(0, 0, 0, *products)
+    found = Statistics(tuple(distinct.tolist()), tuple(counts.tolist()), within, tuple(between))
+    _require_a_fit(found, response, predictor, cluster)
+    return found
+
+
+def _products(x: Numbers, y: Numbers) -> list[Fraction]:
+    return [x.dot(x), x.dot(y), y.dot(y)]
+
+
+def _moments(*sums: Fraction | int) -> Moments:
+    return Moments(*(fmpq(value.numerator, value.denominator) for value in sums))
+
+
+def _require_a_fit(found: Statistics, response: str, predictor: str, cluster: str) -> None:
+    if found.clusters < 2:
+        raise InputError(f"{cluster!r} names a single cluster, so there is no cluster variance")
+    if found.sizes == (1,):
+        raise InputError(
+            f"every cluster of {cluster!r} has one row, so the two variances cannot be told apart"
+        )
+    try:
+        found.line(fmpq(0))
+    except ZeroDivisionError:
+        raise InputError(f"the predictor {predictor!r} is constant, so it has no slope") from None
+    if not found.least_residual:
+        raise InputError(
+            f"the model fits {response!r} exactly within clusters, so the residual variance is zero"
+        )
