@@ -26,6 +26,7 @@ COMMANDS = (
     "update",
     "figure",
     "book",
+    "worksheet",
     "explore",
 )
 

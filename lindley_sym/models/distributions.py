@@ -9,6 +9,7 @@ from typing import ClassVar
 
 import sympy as sp
 
+from lindley_sym.models.inputs import show
 from lindley_sym.symbolic.functions import (
     beta_cdf,
     beta_sf,
@@ -85,7 +86,7 @@ class Distribution:
         return self.sf(low) - self.sf(high) if from_above else self.cdf(high) - self.cdf(low)
 
     def __str__(self) -> str:
-        shown = ", ".join(map(str, self.parameters))
+        shown = ", ".join(map(show, self.parameters))
         return f"{self.family}({shown})" if shown else self.family
 
 

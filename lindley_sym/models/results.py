@@ -7,6 +7,7 @@ import sympy as sp
 from mpmath import mpf
 
 from lindley_sym.models.distributions import Distribution, Interval
+from lindley_sym.models.terms import Term
 from lindley_sym.tails.precision import format_digits
 
 Alternative = Literal["two-sided", "greater", "less"]
@@ -78,21 +79,12 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Working:
-    """One line of a worked example: `formula` at `values` is `value`."""
-
-    label: str
-    formula: sp.Expr
-    values: tuple[tuple[sp.Symbol, sp.Expr], ...]
-    value: mpf
-
-
-@dataclass(frozen=True)
 class Comparison(Result):
     """A p-value beside the posterior probability of the null, and the point-null analysis.
 
     Every number has `digits` right digits, except that where `posterior_error` is given the
-    posterior probability is an estimate, with that estimated absolute error.
+    posterior probability is an estimate, with that estimated absolute error. The p-value is None
+    where the test does not exist for these data. `terms` are the formulas behind the numbers.
     """
 
     model: str
@@ -102,16 +94,16 @@ class Comparison(Result):
     alternative: Alternative
     test: str
     prior: Distribution | str
-    p_value: mpf
+    p_value: mpf | None
     posterior_probability: mpf
-    bayes_factor_bound: mpf
+    bayes_factor_bound: mpf | None
     point_null: PointNull | None = None
     link: Link | None = None
     quantities: tuple[Quantity, ...] = ()
     notes: tuple[str, ...] = ()
     digits: int = 15
     posterior_error: mpf | None = None
-    working: tuple[Working, ...] = field(default=(), repr=False)
+    terms: tuple[Term, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def theorem(self) -> str | None:
@@ -139,13 +131,13 @@ class Comparison(Result):
             "alternative": self.alternative,
             "test": self.test,
             "prior": str(self.prior),
-            "p_value": format_digits(self.p_value, self.digits),
+            "p_value": _digits(self.p_value, self.digits),
             "posterior_probability": format_digits(
                 self.posterior_probability, self.posterior_digits
             ),
             **({} if error is None else {"posterior_error": format_digits(error, 2)}),
             "point_null": self.point_null and self.point_null.to_json(),
-            "bayes_factor_bound": format_digits(self.bayes_factor_bound, self.digits),
+            "bayes_factor_bound": _digits(self.bayes_factor_bound, self.digits),
             "theorem": self.theorem,
             **{each.name: format_digits(each.value, self.digits) for each in self.quantities},
             "notes": list(self.notes),
@@ -156,3 +148,7 @@ class Comparison(Result):
         from lindley_sym.render.results import render
 
         return render(self, format, worked)
+
+
+def _digits(value: mpf | None, digits: int) -> str | None:
+    return None if value is None else format_digits(value, digits)

@@ -1,0 +1,110 @@
+"""The numbers that a user gives a model: read exactly, checked, and shown again."""
+
+from typing import Any
+
+import sympy as sp
+from flint import fmpq
+
+from lindley_sym.errors import InputError, Undecided
+from lindley_sym.limits import MAX_COUNT, MAX_EXACT_DIGITS
+from lindley_sym.symbolic.convert import to_expression
+from lindley_sym.symbolic.evaluate import evaluate
+from lindley_sym.symbolic.vocabulary import free_variables, inert, negative
+from lindley_sym.tails.exact import read_number
+from lindley_sym.tails.precision import format_digits
+
+_LONGEST_SHOWN = 40
+
+
+def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
+    """A real number given as a number of any type, as text, or as a closed formula."""
+    if value is None:
+        raise InputError(f"{name} is missing")
+    plain = read_number(value, name)
+    if type(plain) is fmpq:
+        if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
+            raise InputError(f"{name} has more than the limit of {MAX_EXACT_DIGITS:,} digits")
+        return sp.Rational(int(plain.p), int(plain.q))
+    try:
+        exact = to_expression(value if plain is None else plain)
+        if exact.is_Rational or (infinite and exact in (sp.oo, -sp.oo)):
+            return exact
+        if free_variables(exact) or exact in (sp.oo, -sp.oo):
+            raise InputError(f"{str(value)[:_LONGEST_SHOWN]!r} is not a finite number")
+        evaluate(value, 1)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return exact
+
+
+def positive(value: Any, name: str, or_zero: bool = False) -> sp.Expr:
+    exact = number(value, name)
+    if less(exact, sp.S.Zero) if or_zero else not less(sp.S.Zero, exact):
+        raise InputError(f"{name} must be {'0 or more' if or_zero else 'positive'}, not {show(exact)}")
+    return exact
+
+
+def proportion(value: Any, name: str) -> sp.Expr:
+    exact = number(value, name)
+    if not (less(sp.S.Zero, exact) and less(exact, sp.S.One)):
+        raise InputError(f"{name} must lie strictly between 0 and 1, not {show(exact)}")
+    return exact
+
+
+def count(value: Any, name: str, least: int = 0) -> sp.Integer:
+    exact = number(value, name)
+    if not exact.is_Integer or exact.p < least:
+        raise InputError(f"{name} must be a whole number, {least} or more, not {show(exact)}")
+    if exact.p > MAX_COUNT:
+        raise InputError(f"{name} is above the limit of {MAX_COUNT:.0e}")
+    return exact
+
+
+def pair(values: Any, name: str) -> tuple[Any, Any]:
+    if values is None:
+        raise InputError(f"{name} is missing")
+    if isinstance(values, str) or not hasattr(values, "__len__") or len(values) != 2:
+        raise InputError(f"{name} must be two values")
+    first, second = values
+    return first, second
+
+
+def less(left: sp.Expr, right: sp.Expr) -> bool:
+    """Whether one exact number, or infinity, is below another. The answer is certain."""
+    if left.is_Rational and right.is_Rational:
+        return bool(left.p * right.q < right.p * left.q)
+    if left == right or left is sp.oo or right is sp.S.NegativeInfinity:
+        return False
+    if left is sp.S.NegativeInfinity or right is sp.oo:
+        return True
+    try:
+        return bool(evaluate(inert(sp.Add, right, negative(left)), 1) > 0)
+    except Undecided:
+        raise Undecided(f"could not tell {show(left)} from {show(right)}") from None
+
+
+def show(exact: sp.Expr) -> str:
+    """A number as its user would write it: 1/2, 128.2, 1e-6, sqrt(2)/2. A long one is rounded."""
+    if exact.is_Rational and exact.q > 4 and 10 ** exact.q.bit_length() % exact.q == 0:
+        digits = exact.p.bit_length() + exact.q.bit_length()
+        text = format_digits(fmpq(exact.p, exact.q), digits, strip_zeros=True)
+    elif exact.is_Rational:
+        text = str(fmpq(exact.p, exact.q))
+    elif exact.is_Pow and exact.base.is_Rational and not exact.base.is_Integer:
+        text = ""  # A standard deviation that was worked out from the data.
+    else:
+        text = str(exact).replace("**", "^")
+    if 0 < len(text) <= _LONGEST_SHOWN or not exact.is_number:
+        return text
+    return "≈" + format_digits(evaluate(exact, 6), 6)
+
+
+def split_list(text: str) -> list[str]:
+    """The formulas in `text`, which are separated by the commas that no bracket encloses."""
+    parts, depth, start = [], 0, 0
+    for place, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and depth == 0:
+            parts.append(text[start:place].strip())
+            start = place + 1
+    return [*parts, text[start:].strip()] if text.strip() else []

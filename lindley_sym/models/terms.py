@@ -1,0 +1,88 @@
+"""A formula together with the numbers to put into it.
+
+Nothing is ever substituted, since SymPy would try to write out a number such as (1/2)^(10^18). Each
+formula is compiled once, and runs on balls. A term may take other terms as its values, so a whole
+analysis is a small tree of textbook formulas, which is also its worked example.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+from mpmath import mpf
+
+from lindley_sym.limits import EVALUATION_SECONDS
+from lindley_sym.symbolic.arithmetic import Value
+from lindley_sym.symbolic.evaluate import compiled
+from lindley_sym.symbolic.program import time_limit
+from lindley_sym.tails.precision import refine, target_bits, to_mpf, working_precision
+
+Values: TypeAlias = Mapping[sp.Symbol, "sp.Expr | Term"]
+
+# How far to look before a quantity that may be exactly zero is reported as a bound: 300 digits.
+_ZERO_SEARCH_BITS = 1_000
+
+
+class Term:
+    """`formula` at `values`. With a `label`, it is a line of the worked example."""
+
+    __slots__ = ("_ball", "_bits", "_evaluator", "formula", "label", "values")
+
+    def __init__(self, formula: sp.Expr, values: Values, label: str = "") -> None:
+        self._evaluator = compiled(formula)
+        self.formula = formula
+        self.values = {symbol: values[symbol] for symbol in self._evaluator.variables}
+        self.label = label
+        self._bits = 0
+        self._ball: Value = arb.nan()
+
+    def ball(self) -> Value:
+        """The value at the working precision or better. NaN asks for more precision."""
+        if self._bits < ctx.prec:
+            values = {
+                symbol: value.ball() if type(value) is Term else value
+                for symbol, value in self.values.items()
+            }
+            known = not any(type(value) is arb and value.is_nan() for value in values.values())
+            self._ball = self._evaluator.enclose(values)[0] if known else arb.nan()
+            self._bits = ctx.prec if type(self._ball) is not fmpq else 1 << 62
+        return self._ball
+
+    def certified(self, digits: int, max_bits: int | None = None) -> arb:
+        # The clock starts once this thread has the arithmetic to itself.
+        with working_precision(64), time_limit(EVALUATION_SECONDS):
+            return refine(lambda: arb(self.ball()), digits, max_bits)
+
+    def value(self, digits: int) -> mpf:
+        return to_mpf(self.certified(digits))
+
+    def probability(self, digits: int) -> mpf:
+        """The value, whose last bit is never allowed to take it past 1."""
+        return min(self.value(digits), mpf(1))
+
+    def value_or_bound(self, digits: int) -> tuple[mpf, mpf | None]:
+        """The value; or, where no precision tells it from zero, zero and a bound on its size."""
+        with working_precision(64), time_limit(EVALUATION_SECONDS):
+            slow = any(term.formula.has(sp.Integral) for term in self.parts())
+            reach = 2 * target_bits(digits) + (0 if slow else _ZERO_SEARCH_BITS)
+
+            def off_zero() -> arb:
+                ball = arb(self.ball())
+                return arb(0) if ctx.prec >= reach and ball.is_finite() and 0 in ball else ball
+
+            ball = refine(off_zero, digits)
+            if ball.is_zero() and not arb(self._ball).is_zero():
+                return mpf(0), to_mpf(arb(self._ball).abs_upper())
+            return to_mpf(ball), None
+
+    def parts(self) -> Iterator["Term"]:
+        """The terms that this one rests on, and last this one."""
+        for value in self.values.values():
+            if type(value) is Term:
+                yield from value.parts()
+        yield self
+
+    def labelled(self, label: str) -> "Term":
+        self.label = label
+        return self
