@@ -19,7 +19,7 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="STEPS",
-            help="Step numbers such as 2,4-5; none shows the numbers. By default about every other.",
+            help="Such as 2,4-5; by default about every other step. none shows their numbers.",
         ),
     ] = None,
     key: Annotated[bool, typer.Option("--key", help="Print the answer key instead.")] = False,

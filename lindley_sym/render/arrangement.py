@@ -71,7 +71,7 @@ def _symbol_rank(symbol: sp.Symbol) -> tuple[int, bool, str, str]:
     name = parts(symbol.name)
     place = _TERM_ORDER.index(name.stem) if name.stem in set(_TERM_ORDER) else len(_TERM_ORDER)
     # An estimate comes before its parameter, and a null value after it.
-    return place, not name.accent, name.stem, name.index.replace("0", "~")
+    return place, not name.accent, name.stem, name.subscript.replace("0", "~")
 
 
 def quotient(product: sp.Expr) -> Quotient:

@@ -85,7 +85,8 @@ def lines(box: Box, room: float, indent: float) -> tuple[str, ...]:
     stops = [place for place, piece in enumerate(pieces) if place and piece.cost is not None]
     best: dict[int, tuple[float, int]] = {0: (0.0, 0)}
     for end in (*stops, len(pieces)):
-        width, choices = 0.0, []
+        width = 0.0
+        choices: list[tuple[float, int]] = []
         for start in reversed(range(end)):
             width += pieces[start].width
             if start in best:

@@ -1,7 +1,7 @@
 """Assumptions as a person states them: 0 < θ < 1; a, b > 0; n and y are integers."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -11,7 +11,7 @@ from lindley_sym.render.formulas import Typesetter
 from lindley_sym.render.printer import RELATIONS
 
 # Expressions with a relation between each two, such as [0, "<", θ, "<", 1].
-Run: TypeAlias = list[sp.Expr | str]
+Run: TypeAlias = list[Any]
 
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _PROPERTIES = {

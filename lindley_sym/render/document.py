@@ -3,6 +3,7 @@
 A plain `str` is Unicode prose: the writers escape it and typeset the mathematics in it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -170,7 +171,7 @@ class Document:
     contents: bool = False
 
 
-def joined(parts: "list[Inline]", separator: str = ", ", last: str = " and ") -> Inline:
+def joined(parts: Sequence[Inline], separator: str = ", ", last: str = " and ") -> Inline:
     """The parts as a list in a sentence: a, b and c."""
     if len(parts) < 2:
         return tuple(parts)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
+from sympy.core.function import UndefinedFunction
 
 from lindley_sym.kernel import Claim, Fact, Lemma
 from lindley_sym.kernel.claims import SIGNS
@@ -26,6 +27,7 @@ from lindley_sym.render.document import (
 )
 from lindley_sym.render.formulas import PAGE_WIDTH, Row, Typesetter
 from lindley_sym.render.renaming import Renaming
+from lindley_sym.render.spelling import Variable
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Chain, Proof, Step
 
@@ -124,11 +126,11 @@ class Layout:
         clauses += [(self.typesetter.names[f], f" is {kind}") for f, kind in self.functions()]
         return conditions.sentence(clauses) if clauses else ""
 
-    def functions(self) -> list[tuple[type, str]]:
+    def functions(self) -> list[tuple[Variable, str]]:
         return [
             (f, "any non-negative function" if f.is_nonnegative else "any function")
             for f in self.typesetter.names
-            if isinstance(f, type)
+            if isinstance(f, UndefinedFunction)
             and any(r.claim.left.has(f) or r.claim.right.has(f) for r in self.proof.results)
         ]
 

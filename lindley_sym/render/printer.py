@@ -51,7 +51,7 @@ FUNCTIONS = {
     functions.student_cdf: Math("T", "T"),
     functions.student_sf: Math(r"\bar{T}", "T̄"),
 } | {f: Math(rf"\{f.__name__} ", f.__name__) for f in (sp.exp, sp.log, sp.sin, sp.cos, sp.tan)}
-_FENCED = {sp.Abs: "||", sp.floor: "⌊⌋", sp.ceiling: "⌈⌉"}
+_FENCED = {sp.Abs: ("|", "|"), sp.floor: ("⌊", "⌋"), sp.ceiling: ("⌈", "⌉")}
 
 _PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
 _TIMES = Math(r"\times ", "× ")

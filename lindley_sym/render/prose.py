@@ -92,9 +92,9 @@ def _escape_character(character: str) -> str:
         return character
     if character in COMMANDS or character in _SCRIPTS:
         return rf"\ensuremath{{{formula_latex(character)}}}"
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and len(marks) == 1 and marks[0] in _TEX_ACCENTS:
-        return rf"\{_TEX_ACCENTS[marks[0]]}{{{base}}}"
+    letter = unicodedata.normalize("NFD", character)
+    if letter[0].isascii() and letter[1:] in _TEX_ACCENTS:
+        return rf"\{_TEX_ACCENTS[letter[1:]]}{{{letter[0]}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 

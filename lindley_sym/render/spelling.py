@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from lindley_sym.errors import InputError
 from lindley_sym.render.document import Math
@@ -14,7 +14,7 @@ from lindley_sym.render.glyphs import ACCENTS, LETTERS, SPELT, SUBSCRIPTS
 from lindley_sym.render.prose import escape_latex
 
 # A symbol, a matrix symbol, or the class of an arbitrary function.
-Variable: TypeAlias = sp.Basic | type
+Variable: TypeAlias = sp.Basic | UndefinedFunction
 
 _ACCENT = "|".join(ACCENTS)
 _NAME = re.compile(
@@ -27,7 +27,7 @@ _LOWERED = {plain: low for low, plain in SUBSCRIPTS.items()}
 class Parts(NamedTuple):
     stem: str
     accent: str = ""
-    index: str = ""
+    subscript: str = ""
     primes: str = ""
 
 
@@ -53,11 +53,13 @@ def spell(name: Parts) -> Math:
     if name.accent:
         latex = rf"\{name.accent}{{{latex.strip()}}}"
         text = unicodedata.normalize("NFC", text + ACCENTS[name.accent])
-    if name.index:
-        latex = f"{latex.strip()}_{{{_letters(name.index, 'mathrm').strip()}}}"
-        lowered = name.index.isdigit() or len(name.index) == 1
-        lowered = lowered and all(character in _LOWERED for character in name.index)
-        text += "".join(map(_LOWERED.__getitem__, name.index)) if lowered else f"_{name.index}"
+    if name.subscript:
+        latex = f"{latex.strip()}_{{{_letters(name.subscript, 'mathrm').strip()}}}"
+        lowered = name.subscript.isdigit() or len(name.subscript) == 1
+        lowered = lowered and all(character in _LOWERED for character in name.subscript)
+        text += (
+            "".join(map(_LOWERED.__getitem__, name.subscript)) if lowered else f"_{name.subscript}"
+        )
     return Math(latex + name.primes, text + "′" * len(name.primes))
 
 
@@ -119,7 +121,10 @@ def renamed(name: Parts, wanted: Mapping[Parts, Parts]) -> Parts:
     if relative is None:
         return name
     return Parts(
-        relative.stem, name.accent or relative.accent, relative.index + name.index, name.primes
+        relative.stem,
+        name.accent or relative.accent,
+        relative.subscript + name.subscript,
+        name.primes,
     )
 
 

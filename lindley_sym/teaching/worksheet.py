@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from lindley_sym.derivations import prove
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
 from lindley_sym.kernel.claims import SIGNS
@@ -67,10 +68,10 @@ class Worksheet:
     def _runs(self) -> Iterable[tuple[str, Chain, range]]:
         before = 0
         for chain in self.proof.chains:
-            places = range(len(chain.steps))
-            for blank, group in groupby(places, lambda p, at=before: at + p + 1 in self.blanks):
+            blank = [before + place + 1 in self.blanks for place in range(len(chain.steps))]
+            for is_blank, group in groupby(range(len(blank)), blank.__getitem__):
                 run = list(group)
-                if blank:
+                if is_blank:
                     name = f"{self.proof.id}-step-{before + run[0] + 1}"
                     yield name, chain, range(run[0], run[-1] + 1)
             before += len(chain.steps)
@@ -82,15 +83,12 @@ class Worksheet:
         return write(_Sheet(self, Style(), key=False).blocks(), "html")
 
 
-def worksheet(proof: Proof | str, blanks: Iterable[int] | None = None) -> Worksheet:
+def worksheet(theorem: Proof | str, blanks: Iterable[int] | None = None) -> Worksheet:
     """A worksheet on a proof, or on the theorem with this id.
 
     By default the blanks are lines that the sheet shows nowhere else, and no two are neighbours.
     """
-    if isinstance(proof, str):
-        from lindley_sym.derivations import prove
-
-        proof = prove(proof)
+    proof = prove(theorem) if isinstance(theorem, str) else theorem
     steps = _steps(proof)
     chosen = _worth_asking(proof) if blanks is None else list(blanks)
     for number in chosen:

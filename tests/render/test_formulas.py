@@ -75,7 +75,7 @@ def test_matrices_keep_their_order():
     A, B = (sp.MatrixSymbol(name, n, n) for name in "AB")
     assert text(B * A - A * B) == "B A − A B"
     assert text((A + B).I * A.T) == "(A + B)⁻¹ Aᵀ"
-    assert text(-2 * (A + B) * A) == "−2(A + B) A"
+    assert text(sp.MatMul(-2, A + B, A)) == "−2(A + B) A"
 
 
 def test_a_name_prints_as_its_template():

@@ -118,7 +118,8 @@ def test_a_wide_table_stays_on_the_page():
 
 @needs_tex
 def test_tex_runs_without_shell_escape():
-    source = r"\documentclass{article}\begin{document}x\typeout{ESCAPE \the\pdfshellescape}\end{document}"
+    source = r"\documentclass{article}\typeout{ESCAPE \the\pdfshellescape}"
+    source += r"\begin{document}x\end{document}"
     assert "ESCAPE 0" in pdf.typeset(source).log
 
 
