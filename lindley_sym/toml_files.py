@@ -14,16 +14,20 @@ from lindley_sym.limits import MAX_TOML_BYTES
 _REQUIRED: Any = object()
 
 
+def _plain(word: object) -> str:
+    return str(word).strip().lower().replace("_", "-").replace(" ", "-")
+
+
 def choose(name: object, known: Iterable[str], what: str) -> str:
     """The one of `known` that `name` spells, in any letter case and with either - or _."""
 
-    def plain(word: object) -> str:
-        return str(word).strip().lower().replace("_", "-").replace(" ", "-")
-
-    spellings = {plain(word): word for word in known}
-    if plain(name) in spellings:
-        return spellings[plain(name)]
-    close = get_close_matches(plain(name)[:100], spellings, n=1)
+    known = tuple(known)
+    if isinstance(name, str) and name in known:
+        return name
+    spellings = {_plain(word): word for word in known}
+    if _plain(name) in spellings:
+        return spellings[_plain(name)]
+    close = get_close_matches(_plain(name)[:100], spellings, n=1)
     hint = (
         f"did you mean {spellings[close[0]]!r}?"
         if close
@@ -54,6 +58,11 @@ class Section:
                 raise self.error(f"the key {key!r} is given twice")
             entries[key] = value
         return Section(entries, self.place)
+
+    def peek(self, key: str) -> str | None:
+        """The text of a key that decides which others there may be, before `only` is called."""
+        typed = next((name for name in self.entries if _plain(name) == _plain(key)), key)
+        return self.text(typed, None)
 
     def text(self, key: str, default: Any = _REQUIRED) -> Any:
         """A string, or a number exactly as it was typed."""

@@ -3,14 +3,13 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
-from lindley_sym.cli.options import Status, new_group
+from lindley_sym.cli.options import Status, lazy_group, single_command
 from lindley_sym.errors import InputError, Undecided
 
 # Each is a module of this package that holds a function `command` or a group `app`.
@@ -31,39 +30,17 @@ COMMANDS = (
 )
 
 
-class _Commands(Mapping[str, Any]):
-    """The commands by name, each built only when it is asked for."""
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in COMMANDS:
-            raise KeyError(name)
-        try:
-            module = import_module(f"lindley_sym.cli.{name}")
-        except ModuleNotFoundError as error:  # UNTIL-ALL-EXIST
-            raise KeyError(name) from error
-        group = getattr(module, "app", None)
-        if group is None:
-            group = new_group()
-            group.command(name, **getattr(module, "SETTINGS", {}))(module.command)
-        return typer.main.get_command(group)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(COMMANDS)
-
-    def __len__(self) -> int:
-        return len(COMMANDS)
+def _load(name: str) -> typer.Typer:
+    try:
+        module = import_module(f"lindley_sym.cli.{name}")
+    except ModuleNotFoundError as error:  # UNTIL-ALL-EXIST
+        raise KeyError(name) from error
+    if hasattr(module, "app"):
+        return module.app
+    return single_command(name, module.command, **getattr(module, "SETTINGS", {}))
 
 
-class _Lindley(TyperGroup):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
-        self.commands = _Commands()  # type: ignore[assignment]
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
-
-
-app = new_group(cls=_Lindley, add_completion=True)
+app = lazy_group(COMMANDS, _load, add_completion=True)
 
 
 def _show_version(asked: bool) -> None:

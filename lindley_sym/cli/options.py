@@ -2,13 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from lindley_sym.errors import InputError
 from lindley_sym.files import write_whole
@@ -39,14 +39,48 @@ Output = Annotated[
 ]
 
 
-def new_group(**settings: Any) -> typer.Typer:
-    """A group of commands with plain help, which shows brackets as typed and starts quickly."""
+def _new_app(**settings: Any) -> typer.Typer:
+    """Plain help shows brackets as typed and starts quickly."""
     plain = {
         "add_completion": False,
         "rich_markup_mode": None,
         "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
     }
     return typer.Typer(**plain | settings)
+
+
+def single_command(name: str, function: Callable[..., None], **settings: Any) -> typer.Typer:
+    app = _new_app()
+    app.command(name, **settings)(function)
+    return app
+
+
+def lazy_group(
+    names: Collection[str], load: Callable[[str], typer.Typer], **settings: Any
+) -> typer.Typer:
+    """A group in which each command is loaded and built only when it is asked for."""
+
+    class Commands(Mapping[str, Any]):
+        def __getitem__(self, name: str) -> Any:
+            if name not in names:
+                raise KeyError(name)
+            return typer.main.get_command(load(name))
+
+        def __iter__(self) -> Iterator[str]:
+            return iter(names)
+
+        def __len__(self) -> int:
+            return len(names)
+
+    class Group(TyperGroup):
+        def __init__(self, **given: Any) -> None:
+            super().__init__(**given)
+            self.commands = Commands()  # type: ignore[assignment]
+
+        def list_commands(self, ctx: Any) -> list[str]:
+            return list(names)
+
+    return _new_app(cls=Group, **settings)
 
 
 class FormulaCommand(TyperCommand):

@@ -11,7 +11,7 @@ from lindley_sym.models.distributions import REAL_LINE, Distribution, Interval, 
 from lindley_sym.models.inputs import less, number, pair, proportion, show
 from lindley_sym.models.links import link
 from lindley_sym.models.point_null import least_bayes_factor, null_probability
-from lindley_sym.models.priors import read_prior
+from lindley_sym.models.priors import read_prior, read_spread_prior
 from lindley_sym.models.results import Alternative, Comparison, PointNull, Quantity
 from lindley_sym.models.samples import Sample
 from lindley_sym.models.terms import Term
@@ -43,9 +43,7 @@ def analyse(
     digits: int = 15,
 ) -> Comparison:
     digits, alternative = read_digits(digits), read_alternative(alternative)
-    prior = sample.prior if prior is None else read_prior(prior, sample.null)
-    if isinstance(prior, PointMass):
-        raise InputError("no data can move a prior at one point; it can only be the point prior")
+    prior = read_spread_prior(prior, sample.prior, sample.null)
     weighing = Weighing(sample, prior)
     weighing.require_proper_posterior()
     notes = list(sample.notes)
@@ -181,7 +179,9 @@ class _PointNull:
         self.notes.append(f"{reason}: {advice}.")
 
     def _read_interval(self, interval: Any) -> Interval:
-        low, high = (number(end, "an end of the interval", True) for end in pair(interval, "interval"))
+        low, high = (
+            number(end, "an end of the interval", True) for end in pair(interval, "interval")
+        )
         if not less(low, high):
             raise InputError("the interval's low end must be below its high end")
         if less(self.sample.null, low) or less(high, self.sample.null):
@@ -195,7 +195,9 @@ class _PointNull:
         sides = {"less": (-sp.oo, low), "greater": (high, sp.oo)}
         return [side for name, side in sides.items() if self.alternative in (name, "two-sided")]
 
-    def _averaged(self, spread: Distribution, prior: Distribution) -> tuple[Term | None, Term | None]:
+    def _averaged(
+        self, spread: Distribution, prior: Distribution
+    ) -> tuple[Term | None, Term | None]:
         weighing = self.weighing
         if spread != prior:
             weighing = Weighing(self.sample, spread)
@@ -218,7 +220,9 @@ class _PointNull:
             for ranges in ([self.sample.space], self._alternative_range())
         )
         under_alternative = likelihood_at(self.sample, point, "likelihood under H₁")
-        return likelihood_at(self.sample, None, "likelihood under H₀"), under_alternative if inside else None
+        return likelihood_at(
+            self.sample, None, "likelihood under H₀"
+        ), under_alternative if inside else None
 
 
 def _example(sample: Sample) -> str:

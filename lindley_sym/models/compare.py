@@ -9,7 +9,6 @@ from typing import Any, Literal, overload
 from lindley_sym.errors import InputError
 from lindley_sym.models.analysis import analyse
 from lindley_sym.models.results import Comparison, Result
-
 from lindley_sym.toml_files import choose
 
 # Each model's module and function. Most give a `Sample`; the last two do the whole comparison.
@@ -67,9 +66,6 @@ def compare(
     null has the prior probability `point_mass` and may be an `interval` (low, high).
     """
     model = choose(model, MODELS, "model")
-    function, keywords = _function(model)
-    given = {choose(name, keywords, f"input for {model},"): inputs[name] for name in inputs}
-    given = {name: value for name, value in given.items() if value is not None}
     settings = {
         "prior": prior,
         "alternative": alternative,
@@ -79,15 +75,26 @@ def compare(
         "digits": digits,
     }
     if model in _SAMPLES:
-        return analyse(function(null=null, **given), **settings)
+        return analyse(build(model, {"null": null, **inputs}), **settings)
+    return build(model, {"null": null, **inputs, **settings})
+
+
+def build(model: str, inputs: dict[str, Any]) -> Any:
+    """Call the model's function, with a clear word on an input that is unknown or missing."""
+    function, keywords = model_function(model)
+    given = {
+        name if name in keywords else choose(name, keywords, f"{model} input"): value
+        for name, value in inputs.items()
+        if value is not None
+    }
     for name, required in keywords.items():
         if required and name not in given:
             raise InputError(f"{name} is missing")
-    return function(null=null, **given, **settings)
+    return function(**given)
 
 
 @cache
-def _function(model: str) -> tuple[Callable[..., Any], dict[str, bool]]:
+def model_function(model: str) -> tuple[Callable[..., Any], dict[str, bool]]:
     """The model's function, and whether each of its keywords is required."""
     module, name = (_SAMPLES | _WHOLE)[model]
     function = getattr(import_module(f"lindley_sym.models.{module}"), name)

@@ -70,7 +70,10 @@ def normal(
         values,
         "z",
         "z-test",
-        {"estimate": Term(x, values, "estimate"), "standard_error": Term(sigma, values, "standard error")},
+        {
+            "estimate": Term(x, values, "estimate"),
+            "standard_error": Term(sigma, values, "standard error"),
+        },
         notes=notes,
     )
 
@@ -173,7 +176,11 @@ def _root(square: Any) -> sp.Expr:
 
 
 def _first_minus_second(names: list[str]) -> str:
-    return " minus ".join(names) if all(names) and len(set(names)) == 2 else "the first minus the second"
+    return (
+        " minus ".join(names)
+        if all(names) and len(set(names)) == 2
+        else "the first minus the second"
+    )
 
 
 def _difference(

@@ -1,12 +1,13 @@
 """The numbers that a user gives a model: read exactly, checked, and shown again."""
 
+from itertools import islice
 from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from lindley_sym.errors import InputError, Undecided
-from lindley_sym.limits import MAX_COUNT, MAX_EXACT_DIGITS
+from lindley_sym.limits import MAX_COUNT, MAX_EXACT_DIGITS, MAX_TABLE_ROWS
 from lindley_sym.symbolic.convert import to_expression
 from lindley_sym.symbolic.evaluate import evaluate
 from lindley_sym.symbolic.vocabulary import free_variables, inert, negative
@@ -40,7 +41,9 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
 def positive(value: Any, name: str, or_zero: bool = False) -> sp.Expr:
     exact = number(value, name)
     if less(exact, sp.S.Zero) if or_zero else not less(sp.S.Zero, exact):
-        raise InputError(f"{name} must be {'0 or more' if or_zero else 'positive'}, not {show(exact)}")
+        raise InputError(
+            f"{name} must be {'0 or more' if or_zero else 'positive'}, not {show(exact)}"
+        )
     return exact
 
 
@@ -83,18 +86,18 @@ def less(left: sp.Expr, right: sp.Expr) -> bool:
         raise Undecided(f"could not tell {show(left)} from {show(right)}") from None
 
 
-def show(exact: sp.Expr) -> str:
+def show(exact: sp.Expr, exactly: bool = False) -> str:
     """A number as its user would write it: 1/2, 128.2, 1e-6, sqrt(2)/2. A long one is rounded."""
     if exact.is_Rational and exact.q > 4 and 10 ** exact.q.bit_length() % exact.q == 0:
         digits = exact.p.bit_length() + exact.q.bit_length()
         text = format_digits(fmpq(exact.p, exact.q), digits, strip_zeros=True)
     elif exact.is_Rational:
         text = str(fmpq(exact.p, exact.q))
-    elif exact.is_Pow and exact.base.is_Rational and not exact.base.is_Integer:
-        text = ""  # A standard deviation that was worked out from the data.
     else:
         text = str(exact).replace("**", "^")
-    if 0 < len(text) <= _LONGEST_SHOWN or not exact.is_number:
+    # The root of a fraction is a standard deviation that was worked out from the data.
+    derived = exact.is_Pow and exact.base.is_Rational and not exact.base.is_Integer
+    if exactly or not exact.is_number or (len(text) <= _LONGEST_SHOWN and not derived):
         return text
     return "≈" + format_digits(evaluate(exact, 6), 6)
 
@@ -108,3 +111,35 @@ def split_list(text: str) -> list[str]:
             parts.append(text[start:place].strip())
             start = place + 1
     return [*parts, text[start:].strip()] if text.strip() else []
+
+
+def listed(values: Any, name: str) -> list[Any]:
+    """A list, from any collection or from text: `1, 2, 5`, or `0..7`, or `0, 0.5..3`.
+
+    A range goes up in the step that leads into it, or else in ones.
+    """
+    if not isinstance(values, str):
+        items = islice(values, MAX_TABLE_ROWS + 1) if hasattr(values, "__iter__") else [values]
+        return _within_limit(list(items), name)
+    found: list[Any] = []
+    for item in split_list(values):
+        start, dots, stop = item.partition("..")
+        if not dots:
+            found.append(item)
+            continue
+        first, last = number(start, name), number(stop, name)
+        step = first - number(found[-1], name) if found else sp.S.One
+        steps = (last - first) / step if step.is_Rational and step else sp.S.NegativeOne
+        if not steps.is_Rational or steps < 0:
+            raise InputError(f"{name}: the range {item} never reaches its end")
+        rows = _within_limit(range(min(int(steps) + 1, MAX_TABLE_ROWS + 1)), name)
+        found = _within_limit([*found, *(first + k * step for k in rows)], name)
+    return _within_limit(found, name)
+
+
+def _within_limit(items: Any, name: str) -> Any:
+    if not items:
+        raise InputError(f"{name} is empty")
+    if len(items) > MAX_TABLE_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_TABLE_ROWS:,} values")
+    return items

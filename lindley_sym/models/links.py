@@ -22,7 +22,9 @@ from lindley_sym.models.samples import Sample
 _COUNTS = ("binomial", "negative-binomial", "poisson")
 _NORMAL_MODELS = ("normal", "two-means", "two-proportions")
 _EQUAL = "under this prior the p-value equals the posterior probability, at every sample size"
-_CLOSING = "the gap between the p-value and the posterior probability tends to 0 as n grows, at a fixed z"
+_CLOSING = (
+    "the gap between the p-value and the posterior probability tends to 0 as n grows, at a fixed z"
+)
 _GAP = "at a fixed z, the gap between the p-value and the posterior probability shrinks like 1/√n"
 
 

@@ -49,6 +49,14 @@ def read_prior(prior: Any, null: sp.Expr | None = None) -> Distribution:
     return _build(type(prior), prior.parameters)
 
 
+def read_spread_prior(prior: Any, default: Distribution, null: sp.Expr) -> Distribution:
+    """The prior from which a posterior is drawn, which therefore has a density."""
+    found = default if prior is None else read_prior(prior, null)
+    if isinstance(found, PointMass):
+        raise InputError("no data can move a prior at one point; it can only be the point prior")
+    return found
+
+
 @lru_cache(maxsize=256)
 def _parse(text: str, null: sp.Expr | None) -> Distribution:
     written = _WRITTEN.fullmatch(text)

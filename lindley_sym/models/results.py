@@ -7,6 +7,7 @@ import sympy as sp
 from mpmath import mpf
 
 from lindley_sym.models.distributions import Distribution, Interval
+from lindley_sym.models.inputs import show
 from lindley_sym.models.terms import Term
 from lindley_sym.tails.precision import format_digits
 
@@ -20,11 +21,14 @@ class Result:
         """Plain lists and dictionaries, with every number as a string."""
         raise NotImplementedError
 
-    def render(self, format: str = "text") -> str:
-        """The result as `text`, `markdown`, `latex` or `html`."""
+    def render(self, format: str = "text", worked: bool = False) -> str:
+        """The result as `text`, `markdown`, `latex` or `html`.
+
+        With `worked`, a comparison adds each formula, the numbers put in, and the result.
+        """
         from lindley_sym.render.results import render
 
-        return render(self, format)
+        return render(self, format, worked)
 
     def __str__(self) -> str:
         return self.render()
@@ -56,8 +60,8 @@ class PointNull(Result):
         names = "posterior_probability", "bayes_factor_01", "bayes_factor_10", "log_bayes_factor_10"
         return {name: format_digits(getattr(self, name), self.digits) for name in names} | {
             "prior": str(self.prior),
-            "mass": str(self.mass),
-            "interval": self.interval and [str(end) for end in self.interval],
+            "mass": show(self.mass, exactly=True),
+            "interval": self.interval and [show(end, exactly=True) for end in self.interval],
         }
 
 
@@ -127,7 +131,7 @@ class Comparison(Result):
         error = self.posterior_error
         return {
             "model": self.model,
-            "null": str(self.null),
+            "null": show(self.null, exactly=True),
             "alternative": self.alternative,
             "test": self.test,
             "prior": str(self.prior),
@@ -142,12 +146,6 @@ class Comparison(Result):
             **{each.name: format_digits(each.value, self.digits) for each in self.quantities},
             "notes": list(self.notes),
         }
-
-    def render(self, format: str = "text", worked: bool = False) -> str:
-        """The table, and with `worked` each formula, the numbers put in, and the result."""
-        from lindley_sym.render.results import render
-
-        return render(self, format, worked)
 
 
 def _digits(value: mpf | None, digits: int) -> str | None:

@@ -5,7 +5,8 @@ formula is compiled once, and runs on balls. A term may take other terms as its 
 analysis is a small tree of textbook formulas, which is also its worked example.
 """
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import sympy as sp
@@ -13,7 +14,7 @@ from flint import arb, ctx, fmpq
 from mpmath import mpf
 
 from lindley_sym.limits import EVALUATION_SECONDS
-from lindley_sym.symbolic.arithmetic import Value
+from lindley_sym.symbolic.arithmetic import Value, add
 from lindley_sym.symbolic.evaluate import compiled
 from lindley_sym.symbolic.program import time_limit
 from lindley_sym.tails.precision import refine, target_bits, to_mpf, working_precision
@@ -34,20 +35,27 @@ class Term:
         self.formula = formula
         self.values = {symbol: values[symbol] for symbol in self._evaluator.variables}
         self.label = label
-        self._bits = 0
+        self._bits: float = 0
         self._ball: Value = arb.nan()
+
+    def __reduce__(self) -> tuple[type, tuple[sp.Expr, Values, str]]:
+        return Term, (self.formula, self.values, self.label)
 
     def ball(self) -> Value:
         """The value at the working precision or better. NaN asks for more precision."""
         if self._bits < ctx.prec:
-            values = {
-                symbol: value.ball() if type(value) is Term else value
-                for symbol, value in self.values.items()
-            }
-            known = not any(type(value) is arb and value.is_nan() for value in values.values())
-            self._ball = self._evaluator.enclose(values)[0] if known else arb.nan()
-            self._bits = ctx.prec if type(self._ball) is not fmpq else 1 << 62
+            self._ball = self._compute()
+            self._bits = math.inf if type(self._ball) is fmpq else ctx.prec
         return self._ball
+
+    def _compute(self) -> Value:
+        values = {
+            symbol: value.ball() if isinstance(value, Term) else value
+            for symbol, value in self.values.items()
+        }
+        if any(type(value) is arb and value.is_nan() for value in values.values()):
+            return arb.nan()
+        return self._evaluator.enclose(values)[0]
 
     def certified(self, digits: int, max_bits: int | None = None) -> arb:
         # The clock starts once this thread has the arithmetic to itself.
@@ -79,10 +87,23 @@ class Term:
     def parts(self) -> Iterator["Term"]:
         """The terms that this one rests on, and last this one."""
         for value in self.values.values():
-            if type(value) is Term:
+            if isinstance(value, Term):
                 yield from value.parts()
         yield self
 
     def labelled(self, label: str) -> "Term":
         self.label = label
         return self
+
+
+class Total(Term):
+    """The sum of a long list of terms, which needs no symbol for each."""
+
+    __slots__ = ("_terms",)
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        super().__init__(sp.S.Zero, {})
+        self._terms = terms
+
+    def _compute(self) -> Value:
+        return add(*(term.ball() for term in self._terms))

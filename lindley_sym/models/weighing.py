@@ -82,7 +82,11 @@ class Weighing:
             whole = _whole(self.sample.likelihood, self._form, self._posterior)
             evidence = Term(whole, self._values, "likelihood averaged over the prior")
             is_all = parts == [self._posterior.support]
-            found = evidence if is_all else Term(_PRODUCT, {m: evidence, v: found}, "its part")
+            found = (
+                evidence
+                if is_all
+                else Term(_PRODUCT, {m: evidence, v: found}, "part of that average")
+            )
         if parts != [self.prior.support]:
             weights = [self._share(self._form, part, "prior mass") for part in parts]
             found = Term(_RATIO, {v: found, w: _added(weights)})
@@ -100,7 +104,9 @@ class Weighing:
             return self._share(self._posterior, part, "posterior mass")
         if less(low, self.sample.null) and less(self.sample.null, high):
             # These two halves serve the posterior probability too.
-            return _added([self._mass((low, self.sample.null)), self._mass((self.sample.null, high))])
+            return _added(
+                [self._mass((low, self.sample.null)), self._mass((self.sample.null, high))]
+            )
         ends = self._end(low, c), self._end(high, d)
         integral = self.sample.integral and self.sample.integral(self._form, *ends)
         if integral is None:
@@ -116,7 +122,11 @@ class Weighing:
     def _share(self, distribution: Distribution, part: Interval, label: str) -> Term:
         values = self._values | {c: part[0], d: part[1]}
         ends = [
-            natural if values.get(natural, natural) == value else NULL if value == self.sample.null else symbol
+            natural
+            if values.get(natural, natural) == value
+            else NULL
+            if value == self.sample.null
+            else symbol
             for natural, value, symbol in zip(distribution.support, part, (c, d), strict=True)
         ]
         inner = ends[0] != distribution.support[0] and ends[1] != distribution.support[1]

@@ -1,0 +1,38 @@
+"""`lindley update`."""
+
+from typing import Annotated
+
+from lindley_sym.cli.compare_models import Text, option
+from lindley_sym.cli.options import Digits, Json, Output
+from lindley_sym.cli.table_options import Format, table_printer
+
+
+def command(
+    likelihood: Annotated[
+        str, option("LIST|FORMULA", "The chance of the data under each hypothesis.")
+    ],
+    prior: Annotated[
+        Text, option("LIST|FORMULA", "The hypotheses' weights beforehand. By default, equal.")
+    ] = None,
+    hypotheses: Annotated[
+        Text, option("LIST", "Their names; or numbers, such as 0..20, for a formula's variable.")
+    ] = None,
+    digits: Digits = 15,
+    format: Format = None,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Apply Bayes' theorem to a list of hypotheses.
+
+    The second example is an auditor's: k of 100 entries are wrong, and 1 of the 10 examined is.
+
+    \b
+    Examples:
+      lindley update --hypotheses fair,loaded --prior 0.9,0.1 --likelihood 1/6,1/2
+      lindley update --hypotheses 0..12 --prior "(4/5)^k" \\
+        --likelihood "k * binomial(100 - k, 9) / binomial(100, 10)"
+    """
+    show = table_printer(format, as_json, output)
+    from lindley_sym.models.update import update
+
+    show(update(likelihood, prior, hypotheses, digits=digits))

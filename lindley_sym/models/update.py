@@ -1,0 +1,110 @@
+"""Bayes' theorem over a list of hypotheses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from mpmath import mpf
+
+from lindley_sym.errors import InputError
+from lindley_sym.models.inputs import listed, number, show
+from lindley_sym.models.results import Result
+from lindley_sym.models.terms import Term, Total
+from lindley_sym.symbolic.evaluate import compiled
+from lindley_sym.symbolic.functions import variables
+from lindley_sym.tails.exact import read_digits
+from lindley_sym.tails.precision import format_digits
+
+w, L, W, m = variables("w L W m")
+_SHARE, _JOINT = w / W, w * L
+
+
+def posterior_share(prior: sp.Expr, likelihood: sp.Expr, evidence: sp.Expr) -> sp.Expr:
+    """P(H | D), where `evidence` is the sum of prior times likelihood over all the hypotheses."""
+    return prior * likelihood / evidence
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    name: str
+    prior: mpf
+    likelihood: mpf
+    posterior: mpf
+
+
+@dataclass(frozen=True)
+class Update(Result):
+    """The hypotheses before and after the data. `evidence` is the prior probability of the data."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    evidence: mpf
+    digits: int
+
+    def to_json(self) -> list[dict[str, str]]:
+        return [
+            {"hypothesis": each.name}
+            | {
+                name: format_digits(getattr(each, name), self.digits)
+                for name in ("prior", "likelihood", "posterior")
+            }
+            for each in self.hypotheses
+        ]
+
+
+def update(
+    likelihood: Any, prior: Any = None, hypotheses: Any = None, *, digits: int = 15
+) -> Update:
+    """The posterior over N hypotheses. The prior weights, equal by default, are scaled to sum to 1.
+
+    `likelihood` and `prior` are each a list with one number for each hypothesis, or one formula in a
+    variable that runs over the `hypotheses`. Those are otherwise just names.
+    """
+    digits = read_digits(digits)
+    names = None if hypotheses is None else listed(hypotheses, "hypotheses")
+    likelihoods = _column(likelihood, "likelihood", names)
+    names = names or [f"H{k}" for k in range(1, len(likelihoods) + 1)]
+    weights = _column([1] * len(names) if prior is None else prior, "prior", names)
+    whole = Total(weights)
+    if not any(weight.value(1) for weight in weights):
+        raise InputError("the prior gives no hypothesis any weight")
+    priors = [Term(_SHARE, {w: weight, W: whole}) for weight in weights]
+    pairs = [{w: each, L: chance} for each, chance in zip(priors, likelihoods, strict=True)]
+    evidence = Total([Term(_JOINT, values) for values in pairs])
+    if not evidence.value(1):
+        raise InputError("the data are impossible under every hypothesis that has prior weight")
+    bayes = posterior_share(w, L, m)
+    rows = (
+        Hypothesis(
+            show(name) if isinstance(name, sp.Expr) else str(name),
+            values[w].probability(digits),
+            values[L].value(digits),
+            Term(bayes, {**values, m: evidence}).probability(digits),
+        )
+        for name, values in zip(names, pairs, strict=True)
+    )
+    return Update(tuple(rows), evidence.value(digits), digits)
+
+
+def _column(given: Any, role: str, names: list[Any] | None) -> list[Term]:
+    items = listed(given, role)
+    formula = compiled(items[0]) if len(items) == 1 else None
+    if formula is not None and formula.variables:
+        if len(formula.variables) > 1 or names is None:
+            raise InputError(
+                f"a formula for the {role} must have one variable, and hypotheses as its values"
+            )
+        (variable,) = formula.variables
+        points = (number(name, "a hypothesis") for name in names)
+        terms = [Term(formula.exprs[0], {variable: point}) for point in points]
+    else:
+        terms = [Term(w, {w: number(item, f"a {role}")}) for item in items]
+    if names is not None and len(terms) != len(names):
+        raise InputError(f"there are {len(names)} hypotheses, but the {role} has {len(terms)}")
+    for place, term in enumerate(terms):
+        name = names[place] if names else place + 1
+        try:
+            if term.value(1) < 0:
+                raise InputError("it is negative")
+        except InputError as error:
+            raise InputError(f"the {role} of hypothesis {name}: {error}") from None
+    return terms

@@ -1,0 +1,67 @@
+"""A comparison as a worked example: each formula, the numbers put in, and the result."""
+
+from collections import Counter
+
+import sympy as sp
+
+from lindley_sym.models.inputs import show
+from lindley_sym.models.results import Comparison
+from lindley_sym.models.terms import Term
+from lindley_sym.render.document import Block, Heading, Math, Paragraph
+from lindley_sym.render.formulas import Row, Typesetter
+from lindley_sym.render.prose import formula_latex
+from lindley_sym.symbolic.vocabulary import substitute
+from lindley_sym.tails.precision import format_digits
+
+# Digits of an earlier line's result, where it is put into a later line.
+_CARRIED_DIGITS = 6
+
+
+def worked_example(result: Comparison) -> list[Block]:
+    terms = list(dict.fromkeys(part for term in result.terms for part in term.parts()))
+    if not terms:
+        return [Paragraph("This model is fitted numerically, so it has no worked example.")]
+    names = _names(terms)
+    parts: list[Block] = [Heading("Worked example", 2)]
+    for term in terms:
+        earlier = {x: value for x, value in term.values.items() if isinstance(value, Term)}
+        formula = substitute(term.formula, {x: names[value] for x, value in earlier.items()})
+        numbers = substitute(term.formula, {x: _put(value) for x, value in term.values.items()})
+        value = format_digits(term.value_or_bound(result.digits)[0], result.digits)
+        first = names.get(term, formula)
+        rows = [Row("=", formula)] if term in names else []
+        if term.values and not formula.is_Symbol:
+            rows.append(Row("≈" if earlier else "=", numbers))
+        rows.append(Row("≈", Math(formula_latex(value), value)))
+        display = Typesetter([first, formula]).display(first, rows)
+        parts += Paragraph(f"The {term.label}:"), display
+    return parts
+
+
+def _names(terms: list[Term]) -> dict[Term, sp.Symbol]:
+    """A symbol for each term that a later one uses: the one that it goes by there, if it is free."""
+    uses = [(value, x) for term in terms for x, value in term.values.items()]
+    called = {value: x for value, x in reversed(uses) if isinstance(value, Term)}
+    meanings = Counter(x for x, _ in {(x, value) for value, x in uses})
+    numbers = iter(range(1, len(terms) + 1))
+    return {
+        term: called[term]
+        if meanings[called[term]] == 1
+        else sp.Symbol(f"A{next(numbers)}", real=True)
+        for term in terms
+        if term in called
+    }
+
+
+def _put(value: sp.Expr | Term) -> sp.Expr:
+    """A number as it was typed, or an earlier result in short."""
+    if isinstance(value, Term):
+        rounded = value.value_or_bound(_CARRIED_DIGITS)[0]
+        text = format_digits(rounded, _CARRIED_DIGITS, strip_zeros=True)
+    else:
+        text = show(value).removeprefix("≈")
+    if isinstance(value, sp.Expr) and not (set(text) <= set("0123456789.e+-") and value != sp.E):
+        return value
+    if text.lstrip("-").isdigit():
+        return sp.Integer(text)
+    return sp.Float(text, len(text.partition("e")[0].replace(".", "").lstrip("-0")))
