@@ -41,7 +41,7 @@ Output = Annotated[
 
 def _new_app(**settings: Any) -> typer.Typer:
     """Plain help shows brackets as typed and starts quickly."""
-    plain = {
+    plain: dict[str, Any] = {
         "add_completion": False,
         "rich_markup_mode": None,
         "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},

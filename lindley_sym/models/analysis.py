@@ -33,6 +33,15 @@ def read_alternative(alternative: Any) -> Alternative:
     return cast(Alternative, choose(alternative, ("two-sided", "greater", "less"), "alternative"))
 
 
+def read_interval(interval: Any, null: sp.Expr) -> Interval:
+    low, high = (number(end, "an end of the interval", True) for end in pair(interval, "interval"))
+    if not less(low, high):
+        raise InputError("the interval's low end must be below its high end")
+    if less(null, low) or less(high, null):
+        raise InputError(f"the interval must contain the null, {show(null)}")
+    return low, high
+
+
 def analyse(
     sample: Sample,
     prior: Any = None,
@@ -54,8 +63,8 @@ def analyse(
         label = "upper tail" if upper else "lower tail"
         return Term(sample.tails.upper if upper else sample.tails.lower, sample.values, label)
 
-    p_value, p_is_upper = _sided(p_tail, alternative, digits, "p-value")
-    posterior, posterior_is_upper = _sided(
+    p_value, p_is_upper = sided(p_tail, alternative, digits, "p-value")
+    posterior, posterior_is_upper = sided(
         lambda upper: weighing.side(above=not upper), alternative, digits, "posterior probability"
     )
     point_null = _PointNull(weighing, alternative, point_prior, point_mass, interval, notes)
@@ -96,7 +105,7 @@ def _bound(p_value: Term, roughly: mpf, digits: int) -> mpf:
     return Term(_BOUND if roughly < 0.367 else _CAPPED_BOUND, {p: p_value}).probability(digits)
 
 
-def _sided(
+def sided(
     tail: Callable[[bool], Term], alternative: Alternative, digits: int, label: str
 ) -> tuple[Term, bool]:
     """The probability for this alternative, and whether the test of θ ≤ θ₀ is what decides it."""
@@ -125,7 +134,7 @@ def _cut_note(role: str, weighing: Weighing) -> str:
 
 
 class _PointNull:
-    """The marginal likelihoods of the two hypotheses, where there is a proper prior to give them."""
+    """The marginal likelihoods of the two hypotheses, where a proper prior gives them."""
 
     def __init__(
         self,
@@ -139,22 +148,24 @@ class _PointNull:
         self.weighing, self.sample, self.alternative = weighing, weighing.sample, alternative
         self.notes = notes
         self.mass = sp.S.Half if point_mass is None else proportion(point_mass, "the point mass")
-        self.interval = None if interval is None else self._read_interval(interval)
+        self.interval = None if interval is None else read_interval(interval, self.sample.null)
         self.given = None if point_prior is None else read_prior(point_prior, self.sample.null)
         self.terms: tuple[Term, ...] = ()
 
     def summary(self, prior: Distribution, digits: int) -> PointNull | None:
         spread = self.given or (prior if self.weighing.proper else self.sample.point_prior)
         if spread is None:
-            return self._missing("A point null needs a proper prior for the alternative")
-        if isinstance(spread, PointMass):
-            marginals = self._at_two_points(spread)
-        else:
-            marginals = self._averaged(spread, prior)
-        under_null, under_alternative = marginals
+            self._missing("A point null needs a proper prior for the alternative")
+            return None
+        under_null, under_alternative = (
+            self._at_two_points(spread)
+            if isinstance(spread, PointMass)
+            else self._averaged(spread, prior)
+        )
         if under_null is None or under_alternative is None:
             where = "alternative" if under_null else "interval"
-            return self._missing(f"The prior {spread} gives no weight to the {where}")
+            self._missing(f"The prior {spread} gives no weight to the {where}")
+            return None
         values = {m0: under_null, m1: under_alternative, w0: self.mass}
         probability = Term(_NULL_PROBABILITY, values, "posterior probability of the point null")
         factor = Term(_FACTOR_01, values, "Bayes factor BF₀₁")
@@ -177,16 +188,6 @@ class _PointNull:
         if self.given is not None or self.interval is not None:
             raise InputError(f"{reason[0].lower()}{reason[1:]}: {advice}")
         self.notes.append(f"{reason}: {advice}.")
-
-    def _read_interval(self, interval: Any) -> Interval:
-        low, high = (
-            number(end, "an end of the interval", True) for end in pair(interval, "interval")
-        )
-        if not less(low, high):
-            raise InputError("the interval's low end must be below its high end")
-        if less(self.sample.null, low) or less(high, self.sample.null):
-            raise InputError(f"the interval must contain the null, {show(self.sample.null)}")
-        return low, high
 
     def _alternative_range(self) -> list[Interval]:
         if self.alternative == "two-sided" and self.interval is None:

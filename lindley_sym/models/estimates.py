@@ -6,7 +6,7 @@ import sympy as sp
 
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Flat, Normal, Student, Uniform
-from lindley_sym.models.inputs import count, less, number, pair, positive, show
+from lindley_sym.models.inputs import count, less, number, pair, positive, root, show
 from lindley_sym.models.rates import successes_in_trials
 from lindley_sym.models.samples import (
     NULL,
@@ -19,13 +19,12 @@ from lindley_sym.models.samples import (
 )
 from lindley_sym.models.terms import Term
 from lindley_sym.symbolic.functions import variables
-from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.toml_files import choose
 
 x, sigma, nu, v = variables("x sigma nu v")
 x1, x2, s1, s2, n1, n2, y1, y2 = variables("x1 x2 s1 s2 n1 n2 y1 y2")
 
-# With an estimated variance, Student's density is the likelihood once that variance is averaged out.
+# Student's density is the likelihood that is left once an unknown variance is averaged out.
 LIKELIHOODS = {"z": Normal(THETA, sigma).density(x), "t": Student(nu, THETA, sigma).density(x)}
 TESTS = {"z": Tails.of(Normal(NULL, sigma), x), "t": Tails.of(Student(nu, NULL, sigma), x)}
 _STATISTIC, _STANDARD_ERROR = (x - NULL) / sigma, sp.sqrt(v)
@@ -56,10 +55,10 @@ def normal(
     if uses_data(data, [column], estimate=estimate, se=se):
         found = one_sample(data, column)
         if sd is None:
-            sd = _root(found.variance)
+            sd = root(found.variance)
             notes = ("The sample's standard deviation is taken as known. Give sd if another is.",)
         spread = positive(sd, "the standard deviation")
-        estimate, se = found.mean, _root(spread**2 / found.size)
+        estimate, se = found.mean, root(spread**2 / found.size)
     elif sd is not None:
         raise InputError("sd goes with raw data; with an estimate, give its se")
     estimate, se = number(estimate, "estimate"), positive(se, "se")
@@ -97,7 +96,7 @@ def two_means(
     if uses_data(data, [column, columns, group, groups], means=means, sds=sds, sizes=sizes):
         found = two_samples(data, column, columns, group, groups, "real")
         names, means, sds, sizes = map(
-            list, zip(*((f.name, f.mean, _root(f.variance), f.size) for f in found), strict=True)
+            list, zip(*((f.name, f.mean, root(f.variance), f.size) for f in found), strict=True)
         )
     if not isinstance(pooled, bool):
         raise InputError("pooled must be true or false")
@@ -121,7 +120,7 @@ def two_means(
         method,
         tests[method][pooled],
         quantities,
-        point_prior=Normal(values[NULL], _root(POOLED_VARIANCE.xreplace(given))),
+        point_prior=Normal(values[NULL], root(POOLED_VARIANCE.xreplace(given))),
     )
 
 
@@ -168,11 +167,6 @@ def two_proportions(
 
 def _null(null: Any) -> sp.Expr:
     return sp.S.Zero if null is None else number(null, "the null")
-
-
-def _root(square: Any) -> sp.Expr:
-    # Left to itself, SymPy would look for square factors.
-    return inert(sp.Pow, number(square, "a variance"), sp.S.Half)
 
 
 def _first_minus_second(names: list[str]) -> str:

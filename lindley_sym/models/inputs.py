@@ -22,7 +22,7 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
     if value is None:
         raise InputError(f"{name} is missing")
     plain = read_number(value, name)
-    if type(plain) is fmpq:
+    if plain is not None and not isinstance(plain, float):
         if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
             raise InputError(f"{name} has more than the limit of {MAX_EXACT_DIGITS:,} digits")
         return sp.Rational(int(plain.p), int(plain.q))
@@ -63,6 +63,11 @@ def count(value: Any, name: str, least: int = 0) -> sp.Integer:
     return exact
 
 
+def root(variance: Any) -> sp.Expr:
+    """An exact square root, in which SymPy does not spend time looking for square factors."""
+    return inert(sp.Pow, number(variance, "a variance"), sp.S.Half)
+
+
 def pair(values: Any, name: str) -> tuple[Any, Any]:
     if values is None:
         raise InputError(f"{name} is missing")
@@ -96,7 +101,7 @@ def show(exact: sp.Expr, exactly: bool = False) -> str:
     else:
         text = str(exact).replace("**", "^")
     # The root of a fraction is a standard deviation that was worked out from the data.
-    derived = exact.is_Pow and exact.base.is_Rational and not exact.base.is_Integer
+    derived = any(x.base.is_Rational and not x.base.is_Integer for x in exact.atoms(sp.Pow))
     if exactly or not exact.is_number or (len(text) <= _LONGEST_SHOWN and not derived):
         return text
     return "≈" + format_digits(evaluate(exact, 6), 6)

@@ -112,7 +112,7 @@ class Comparison(Result):
     @property
     def theorem(self) -> str | None:
         """The id of the theorem that connects the two probabilities, where one does."""
-        return self.link and self.link.theorem
+        return self.link.theorem if self.link else None
 
     @property
     def posterior_digits(self) -> int:

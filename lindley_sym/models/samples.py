@@ -36,8 +36,8 @@ class Sample:
     """Data under a model: the likelihood of `THETA`, and a test of `THETA` = `NULL`.
 
     The expressions are in symbols, and `values` has their numbers. `quantities` are further numbers
-    to report, by their names in JSON. `integral` replaces plain quadrature of the likelihood times
-    a prior, between two ends, where the model has a better formula.
+    to report, by their names in JSON. A likelihood that is not elementary comes with `masses`: the
+    intervals on which the model has its own formula for the integral of likelihood times prior.
     """
 
     model: str
@@ -52,7 +52,7 @@ class Sample:
     point_prior: Distribution | None = None
     space: Interval = REAL_LINE
     notes: tuple[str, ...] = ()
-    integral: Callable[[Distribution, sp.Expr, sp.Expr], sp.Expr | None] | None = None
+    masses: Callable[[Distribution], dict[Interval, Term]] | None = None
 
     @property
     def null(self) -> sp.Expr:

@@ -56,7 +56,7 @@ def update(
 ) -> Update:
     """The posterior over N hypotheses. The prior weights, equal by default, are scaled to sum to 1.
 
-    `likelihood` and `prior` are each a list with one number for each hypothesis, or one formula in a
+    `likelihood` and `prior` are each a list with a number for each hypothesis, or one formula in a
     variable that runs over the `hypotheses`. Those are otherwise just names.
     """
     digits = read_digits(digits)

@@ -51,7 +51,7 @@ class Weighing:
             low, high = map(show, sample.space)
             raise InputError(f"the prior {prior} gives no weight to θ between {low} and {high}")
         self.region = region
-        self._masses: dict[Interval, Term] = {}
+        self._masses = sample.masses(self.prior) if sample.masses else {}
         self._posterior = self._named_posterior()
 
     @property
@@ -108,9 +108,7 @@ class Weighing:
                 [self._mass((low, self.sample.null)), self._mass((self.sample.null, high))]
             )
         ends = self._end(low, c), self._end(high, d)
-        integral = self.sample.integral and self.sample.integral(self._form, *ends)
-        if integral is None:
-            integral = _integral(self.sample.likelihood, self._form, self.proper, *ends)
+        integral = _integral(self.sample.likelihood, self._form, self.proper, *ends)
         return Term(integral, self._values | {c: low, d: high}, "likelihood times prior")
 
     def _end(self, value: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
@@ -136,7 +134,7 @@ class Weighing:
         return Term(_between(distribution, *ends, from_above), values, label)
 
     def _named_posterior(self) -> Distribution | None:
-        if self.sample.integral is not None:
+        if self.sample.masses is not None:
             return None
         found = _family(self.sample.likelihood, self._form)
         if found is None or overlap(found.support, self.region) != self.region:
@@ -147,10 +145,10 @@ class Weighing:
     def require_proper_posterior(self) -> None:
         if self.proper or self._posterior is not None:
             return
-        likelihood = sp.S.One if self.sample.integral else self.sample.likelihood
+        likelihood = sp.S.One if self.sample.masses else self.sample.likelihood
         for end in self.region:
-            if self.sample.integral and end.is_infinite:
-                continue  # Such a likelihood is positive everywhere, and falls like a normal density.
+            if self.sample.masses and end.is_infinite:
+                continue  # That likelihood is never 0, and falls like a normal density.
             margin = _margin(likelihood * self._form.kernel(THETA), end)
             if not Term(margin, self._values).value(1) > 0:
                 raise InputError(

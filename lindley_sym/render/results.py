@@ -1,6 +1,6 @@
 """Results as tables, in every format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -164,7 +164,7 @@ def _differences(result: "Differences") -> list[Block]:
 
 
 def _update(result: "Update") -> list[Block]:
-    rows = (
+    rows: Iterable[Row] = (
         (
             Verbatim(each.name),
             *(_number(x, result.digits) for x in (each.prior, each.likelihood, each.posterior)),
@@ -183,7 +183,7 @@ def _verification(result: "Verification") -> list[Block]:
     causes = list(dict.fromkeys(claim.cause for claim in result.disagreements if claim.cause))
     marks = {cause: f"no ({number})" for number, cause in enumerate(causes, 1)}
     placed = any(claim.where for claim in result)
-    rows = (
+    rows: Iterable[Row] = (
         (
             Verbatim(claim.id),
             *[Verbatim(claim.where)] * placed,

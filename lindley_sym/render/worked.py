@@ -39,7 +39,7 @@ def worked_example(result: Comparison) -> list[Block]:
 
 
 def _names(terms: list[Term]) -> dict[Term, sp.Symbol]:
-    """A symbol for each term that a later one uses: the one that it goes by there, if it is free."""
+    """A symbol for each term that a later one uses: its name there, unless that is shared."""
     uses = [(value, x) for term in terms for x, value in term.values.items()]
     called = {value: x for value, x in reversed(uses) if isinstance(value, Term)}
     meanings = Counter(x for x, _ in {(x, value) for value, x in uses})
