@@ -1,31 +1,40 @@
 """The eight tails as balls, good to about the current working precision.
 
-An argument is an int, an fmpq or a ball. Rationals go straight to `beta.py` and `gamma.py`, and are
-much the fastest. A tail is monotone in its point and in each shape, so for balls it lies between its
-values at two corners, which are rational. A point too extreme to write as a fraction needs only the
-first term of a series, and that is taken in ball arithmetic.
+An argument is an int, an fmpq or a ball. Fractions go straight to `beta.py` and `gamma.py`, and are
+the fastest. For the rest:
+
+- A narrow ball for the point is reached by a short step from a fraction near it.
+- A point too extreme to write as a fraction needs only the first term of a series.
+- Otherwise, a tail is monotone in its point and in each shape, so it lies between its values at two
+  corners, which are fractions.
 
 A point outside the support gives an exact 0 or 1. A shape that is not positive is an `InputError`;
 one that cannot yet be told from zero gives NaN, which asks `refine` for more precision.
 """
 
-from math import lcm
+from math import frexp, lcm
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_SHAPE_EXPONENT
-from lindley_sym.tails.beta import beta_tail
-from lindley_sym.tails.gamma import gamma_tail
+from lindley_sym.tails.beta import beta_tail, beta_tail_near
+from lindley_sym.tails.gamma import gamma_tail, gamma_tail_near
+from lindley_sym.tails.planning import FEWEST_BITS
 from lindley_sym.tails.precision import working_precision
 
-Real = int | fmpz | fmpq | arb
+Real: TypeAlias = int | fmpz | fmpq | arb
 
-# The estimates that choose a method assume this much.
-_FEWEST_BITS = 40
+_HALF = fmpq(1, 2)
+# Arb's erfc is fast and tight up to here. Far out it gives only a bound, at any precision.
+_ERFC_REACH = 1000
 _LARGEST_SHAPE = fmpz(10) ** MAX_SHAPE_EXPONENT
-# A fraction this short is within the limit on shapes, and cheap to compute with exactly.
-_SHORT_BITS = _LARGEST_SHAPE.bit_length() - 1
+# A fraction this short is within the limit on shapes.
+_SHAPE_BITS = _LARGEST_SHAPE.bit_length() - 1
+# A longer point is faster as a ball, and is rounded with room for the tail's steepness.
+_POINT_BITS = 256
+_ROUNDING_BITS = 70
 
 
 def beta_cdf(x: Real, a: Real, b: Real) -> arb:
@@ -61,12 +70,15 @@ def student_sf(t: Real, df: Real) -> arb:
 
 
 def _beta(x: Real, a: Real, b: Real, upper: bool) -> arb:
-    with working_precision(max(ctx.prec, _FEWEST_BITS)) as bits:
-        if _is_short(x) and _is_short(a) and _is_short(b):
+    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
+        if _is_short(x, _POINT_BITS) and _is_short(a) and _is_short(b):
             return _rational_beta(x, a, b, upper, bits)
         a, b = _shape(a, "a"), _shape(b, "b")
+        if not (a > 0 and b > 0):
+            return arb.nan()
         if x <= 0 or x >= 1:
             return arb(upper == (x <= 0))
+        ctx.prec += _ROUNDING_BITS
         x, y = arb(x), arb(1 - x)
         if x > 0 and y > 0:
             return _beta_at_odds(x / y, a, b, upper, bits)
@@ -89,9 +101,9 @@ def _rational_beta(x: fmpq, a: fmpq, b: fmpq, upper: bool, bits: int) -> arb:
 
 def _beta_at_odds(odds: arb, a: Real, b: Real, upper: bool, bits: int) -> arb:
     """The tail at x = odds/(1 + odds), a form that keeps its accuracy near both 0 and 1."""
-    if odds > 1:
+    if odds.mid() > 1:
         odds, a, b, upper = 1 / odds, b, a, not upper
-    if not (odds > 0 and odds.is_finite() and arb(a + b).is_finite()):
+    if not (odds > 0 and odds.is_finite()):
         return arb.nan()
     first, second = arb(a), arb(b)
     # Twice the largest ratio of the rising series, which bounds its remainder.
@@ -100,20 +112,27 @@ def _beta_at_odds(odds: arb, a: Real, b: Real, upper: bool, bits: int) -> arb:
         logarithm = first * odds.log() - (first + second) * odds.log1p()
         logarithm += (first + second).lgamma() - (first + 1).lgamma() - second.lgamma()
         return _first_term(logarithm, rest, complement=upper)
+    if _is_short(a) and _is_short(b):
+        tail = beta_tail_near(odds / (1 + odds), *_over_one_denominator(a, b), upper, bits)
+        if tail.is_finite():
+            return tail
     (odds_low, odds_high), (a_low, a_high), (b_low, b_high) = map(_ends, (odds, a, b))
     low = _rational_beta(odds_low / (1 + odds_low), a_high, b_low, upper, bits)
     return low.union(_rational_beta(odds_high / (1 + odds_high), a_low, b_high, upper, bits))
 
 
 def _gamma(x: Real, a: Real, upper: bool) -> arb:
-    with working_precision(max(ctx.prec, _FEWEST_BITS)) as bits:
-        if _is_short(x) and _is_short(a):
+    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
+        if _is_short(x, _POINT_BITS) and _is_short(a):
             return _rational_gamma(x, a, upper, bits)
         a = _shape(a, "a")
+        if not a > 0:
+            return arb.nan()
+        ctx.prec += _ROUNDING_BITS
         x, shape = arb(x), arb(a)
-        if x <= 0 or x == arb.pos_inf():
+        if x <= 0 or _is_infinite(x):
             return arb(upper == (x <= 0))
-        if not (x + shape).is_finite():
+        if not x.is_finite():
             return arb.nan()
         if not x > 0:
             return _from_edge(_gamma(x.upper(), a, upper), upper)
@@ -121,6 +140,10 @@ def _gamma(x: Real, a: Real, upper: bool) -> arb:
             return _first_term(shape * x.log() - x - (shape + 1).lgamma(), 2 * x, complement=upper)
         if _is_negligible(rest := 2 * (shape + 1) / x, bits):
             return _first_term((shape - 1) * x.log() - x - shape.lgamma(), rest, not upper)
+        if _is_short(a):
+            tail = gamma_tail_near(x, int(a.numerator), int(a.denominator), upper, bits)
+            if tail.is_finite():
+                return tail
         (x_low, x_high), (a_low, a_high) = _ends(x), _ends(a)
         low = _rational_gamma(x_low, a_high, upper, bits)
         return low.union(_rational_gamma(x_high, a_low, upper, bits))
@@ -136,40 +159,45 @@ def _rational_gamma(x: fmpq, a: fmpq, upper: bool, bits: int) -> arb:
 
 
 def _normal(z: Real, upper: bool) -> arb:
-    """Arb's own erfc is fast and tight everywhere."""
-    with working_precision(max(ctx.prec, _FEWEST_BITS)) as bits:
-        if _is_short(z):
-            # The logarithm of the tail is about z²/2.
-            ctx.prec = bits + 2 * (z.numerator // z.denominator).bit_length()
-        z = arb(z) if upper else -arb(z)
-        if z.is_exact() and not z.is_finite() and not z.is_nan():
-            return arb(z < 0)
+    with working_precision(max(ctx.prec, FEWEST_BITS) + 4) as bits:
+        z = z if upper else -z
+        size = abs(float(arb(z)))
+        if size > _ERFC_REACH and (z > 0 or z < 0):
+            both = _gamma(abs(z) if _is_infinite(z) else z * z * _HALF, _HALF, True)
+            return both / 2 if z > 0 else 1 - both / 2
+        # The logarithm of the tail is about z²/2.
+        ctx.prec = bits + 2 * frexp(size)[1] if size > 1 else bits
         return (z / arb(2).sqrt()).erfc() / 2
 
 
 def _student(t: Real, df: Real, upper: bool) -> arb:
     """The tail beyond |t| is half of I_x(df/2, ½), at odds of df to t²."""
-    with working_precision(max(ctx.prec, _FEWEST_BITS)) as bits:
-        if isinstance(df, arb) and df == arb.pos_inf():
+    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
+        if _is_infinite(df) and df > 0:
             return _normal(t, upper)
-        df, half = _shape(df, "df"), fmpq(1, 2)
+        df = _shape(df, "df")
+        if not df > 0:
+            return arb.nan()
         t = t if upper else -t
         if not (t > 0 or t < 0):
             # The density is below ½.
-            return 0.5 + arb(0, arb(t) / 2)
-        if _is_short(t) and _is_short(df):
-            both = _rational_beta(fmpq(df) / (df + t * t), df * half, half, False, bits)
-        elif abs(arb(t)) == arb.pos_inf():
+            return (1 + t * arb(0, 1)) / 2
+        if _is_short(t, _POINT_BITS) and _is_short(df):
+            both = _rational_beta(fmpq(df) / (df + t * t), df * _HALF, _HALF, False, bits)
+        elif _is_infinite(t):
             both = arb(0)
         else:
-            both = _beta_at_odds(df / arb(t) / arb(t), df * half, half, False, bits)
+            ctx.prec += _ROUNDING_BITS
+            both = _beta_at_odds(df / arb(t) / arb(t), df * _HALF, _HALF, False, bits)
         return both / 2 if t > 0 else 1 - both / 2
 
 
-def _is_short(value: Real) -> bool:
-    if type(value) is fmpq:
-        return value.height_bits() < _SHORT_BITS
-    return not isinstance(value, arb) and value.bit_length() < _SHORT_BITS
+def _is_short(value: Real, bits: int = _SHAPE_BITS) -> bool:
+    return not isinstance(value, arb) and fmpq(value).height_bits() < bits
+
+
+def _is_infinite(value: Real) -> bool:
+    return isinstance(value, arb) and abs(value) == arb.pos_inf()
 
 
 def _over_one_denominator(first: fmpq, second: fmpq) -> tuple[int, int, int]:
@@ -203,7 +231,7 @@ def _ends(value: Real) -> tuple[fmpq, fmpq]:
 
 def _is_negligible(rest: arb, bits: int) -> bool:
     # A tail of a tiny shape may be one minus the first term, hence the margin.
-    return rest < arb((1, -bits - _SHORT_BITS))
+    return rest < arb((1, -bits - _SHAPE_BITS))
 
 
 def _first_term(logarithm: arb, rest: arb, complement: bool) -> arb:

@@ -6,7 +6,7 @@ below the mean, which makes I = I_x(a, b) the near tail. It is one of:
 - **Rising series.** I = (w/a)·Σ t_k, with ratios (n + k)·x/(a + 1 + k). They are positive and move
   steadily towards x, so the remainder has the geometric bound of `series.py`.
 - **Falling series.** I = w/(a·y)·Σ t_k, with ratios (b − 1 − k)·x/((a + 1 + k)·y). It is shorter,
-  ends if b is whole, and otherwise reaches about e^(−n·y). After N terms the remainder is t_N times
+  ends if b is whole, and otherwise gets below e^(−n·y). After N terms the remainder is t_N times
   F = α·∫₀¹ s^(α−1)·(1 + (1 − s)·x/y)^(β−1) ds, with α = a + N and β = b − N. If β ≤ 1 then F ≤ 1.
   Otherwise the bracket is at most s^(−x/y), so F ≤ 1/(1 − (β − 1)·x/(α·y)).
 - **One minus the far tail's rising series**, where x is close to 1 and n·y is small. The bits that
@@ -16,16 +16,17 @@ below the mean, which makes I = I_x(a, b) the near tail. It is one of:
 Only the speed depends on the choice and on the estimates of lost bits: every result is a ball.
 """
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from lindley_sym.tails.planning import (
-    bits_below_one,
     bits_cancelled,
-    falling_depth,
+    bits_for_complement,
+    falling_reach,
+    nearby_fraction,
     taylor_is_faster,
 )
 from lindley_sym.tails.series import hypergeometric_sum
-from lindley_sym.tails.taylor import outward_mass
+from lindley_sym.tails.taylor import Linear, Quadratic, outward_mass, step_mass
 
 
 def beta_tail(x: int, y: int, a: int, b: int, unit: int, upper: bool, bits: int) -> arb:
@@ -34,50 +35,67 @@ def beta_tail(x: int, y: int, a: int, b: int, unit: int, upper: bool, bits: int)
     if gap < 0:
         x, y, a, b, gap, upper = y, x, b, a, -gap, not upper
     n, whole = a + b, x + y
+    wanted = bits
+    if upper:
+        bits = bits_for_complement(bits, gap, min(a * whole, n * y), a * whole, unit * whole)
+    reach = falling_reach(n * y, b * whole, unit * whole, bits)
     if b > unit * bits and taylor_is_faster(gap, a * y, a * b, n * unit, bits):
-        return _by_taylor(x, y, a, b, unit, upper, bits)
-
-    near_bits = bits + 2 + bits_below_one(a, unit) if upper else bits
-    # n·y as a share of what the falling series needs, in hundredths.
-    share = 100 * n * y // (unit * whole * falling_depth(near_bits))
-    if share >= 100 or b % unit == 0:
-        near = _weight(x, y, a, b, unit, near_bits) * (unit * whole) / (a * y)
-        near *= hypergeometric_sum((b - unit) * x, -unit * x, (a + unit) * y, unit * y, near_bits)
-    elif 1000 * x <= (510 + 3 * share) * whole:
-        near = _rising(x, y, a, b, unit, near_bits)
+        # The density must fall outward, and the mode is not quite the mean.
+        if (a - unit) * y < (b - unit) * x:
+            x, y, a, b, upper = y, x, b, a, not upper
+        near = _by_taylor(x, y, a, b, unit, bits)
+    elif reach >= 100 or b % unit == 0:
+        near = _falling(x, y, a, b, unit, bits)
+    elif 1000 * x <= (510 + 3 * reach) * whole:
+        near = _rising(x, y, a, b, unit, bits)
     elif upper:
-        return _rising(y, x, b, a, unit, bits)
+        return _rising(y, x, b, a, unit, wanted)
     else:
         excess = gap / (unit * whole) * (1 + gap / (a * whole))
         return 1 - _rising(y, x, b, a, unit, bits + bits_cancelled(excess, b, unit))
+    ctx.prec = wanted
     return 1 - near if upper else near
+
+
+def beta_tail_near(point: arb, a: int, b: int, unit: int, upper: bool, bits: int) -> arb:
+    """The same at a ball between 0 and about ½, or NaN if it is too wide."""
+    x, whole = nearby_fraction(point, (a + b) // unit)
+    y = whole - x
+    step = step_mass(*_equation(x, y, a, b, unit), x - point * whole, bits)
+    if not step.is_finite():
+        return step
+    passed = _weight(x, y, a, b, unit, bits) * step * whole / (x * y)
+    return beta_tail(x, y, a, b, unit, upper, bits) + (passed if upper else -passed)
 
 
 def _rising(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     whole = x + y
     near = _weight(x, y, a, b, unit, bits) * unit / a
-    near *= hypergeometric_sum((a + b) * x, unit * x, (a + unit) * whole, unit * whole, bits)
-    return near
+    return near * hypergeometric_sum((a + b) * x, unit * x, (a + unit) * whole, unit * whole, bits)
 
 
-def _by_taylor(x: int, y: int, a: int, b: int, unit: int, upper: bool, bits: int) -> arb:
-    # The density must fall outward, and the mode is not quite the mean.
-    if (a - unit) * y < (b - unit) * x:
-        x, y, a, b, upper = y, x, b, a, not upper
+def _falling(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
+    near = _weight(x, y, a, b, unit, bits) * (unit * (x + y)) / (a * y)
+    return near * hypergeometric_sum((b - unit) * x, -unit * x, (a + unit) * y, unit * y, bits)
+
+
+def _by_taylor(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     ctx.prec = bits
-    v = (unit * x * y, unit * (x - y), -unit)
-    g = ((b - unit) * x - (a - unit) * y, 2 * unit - a - b)
-    h, j, mass = outward_mass(v, g, bits)
+    h, j, mass = outward_mass(*_equation(x, y, a, b, unit), bits)
     x, y = (x << j) - h, (y << j) + h
-    near = _weight(x, y, a, b, unit, bits) * mass * (x + y) / (x * y)
-    return 1 - near if upper else near
+    return _weight(x, y, a, b, unit, bits) * mass * (x + y) / (x * y)
+
+
+def _equation(x: int, y: int, a: int, b: int, unit: int) -> tuple[Quadratic, Linear]:
+    """V and G of `taylor.py`, for the density at (x − τ)/(x + y)."""
+    v = (unit * x * y, unit * (x - y), -unit)
+    return v, ((b - unit) * x - (a - unit) * y, 2 * unit - a - b)
 
 
 def _weight(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     """w, at a precision that allows for the size of its logarithm."""
     n, whole = a + b, x + y
     ctx.prec = bits + (n * (whole * n).bit_length() // unit).bit_length()
-    divisor, total = arb(unit), arb(whole)
-    first, second = a / divisor, b / divisor
-    powers = (first * (x / total).log() + second * (y / total).log()).exp()
-    return powers * (n / divisor).gamma() / (first.gamma() * second.gamma())
+    total, first, second, gamma = arb(whole), fmpq(a, unit), fmpq(b, unit), arb.gamma_fmpq
+    powers = ((x / total).log() * first + (y / total).log() * second).exp()
+    return powers * gamma(first + second) / (gamma(first) * gamma(second))

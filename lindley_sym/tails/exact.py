@@ -38,7 +38,7 @@ def read_number(value: Any, name: str = "the number") -> fmpq | float | None:
     if isinstance(value, numbers.Rational) and kind is not bool:
         return fmpq(int(value.numerator), int(value.denominator))
     if hasattr(value, "free_symbols"):
-        return _read_text(str(value), name) if value.is_Number else None
+        return _read_text(str(value), name) if getattr(value, "is_Number", False) else None
     if hasattr(value, "_mpf_"):
         return _read_binary(value, name)
     if isinstance(value, numbers.Real) and kind is not bool:
@@ -93,6 +93,8 @@ def _read_text(text: str, name: str) -> fmpq | float | None:
 
 
 def _read_binary(value: Any, name: str) -> fmpq | float | None:
+    if callable(value):
+        raise InputError(f"{name} is an mpmath constant, which is rounded: write it as text")
     sign, mantissa, exponent, bits = value._mpf_
     if not mantissa:  # zero, an infinity or NaN
         return _read_text(str(value), name)

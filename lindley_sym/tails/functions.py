@@ -105,7 +105,7 @@ _TAILS: dict[Callable[..., mpf], tuple[Callable[..., arb], tuple[str, ...]]] = {
 def _certify(tail: Callable[..., mpf], arguments: tuple[Any, ...], digits: int) -> arb:
     on_balls, names = _TAILS[tail]
     numbers = list(map(read_number, arguments, names))
-    if all(type(number) is fmpq for number in numbers):
+    if set(map(type, numbers)) == {fmpq}:
         return refine(partial(on_balls, *numbers), digits)
     sources = list(map(_source, numbers, arguments))
     return refine(lambda: on_balls(*(source() for source in sources)), digits)
@@ -121,7 +121,7 @@ def _source(number: fmpq | float | None, argument: Any) -> Callable[[], fmpq | a
 
 
 def _shortest(ball: arb) -> mpf:
-    """The midpoint without the bits that are only noise, so that a tail of ½ compares equal to ½."""
+    """The midpoint without the bits that are only noise, so that a tail of ½ equals ½."""
     mantissa, exponent = ball.mid().man_exp()
     bits = ball.rel_accuracy_bits() - 1
     return mp.make_mpf(from_man_exp(int(mantissa), int(exponent), bits, round_nearest))

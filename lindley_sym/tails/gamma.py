@@ -6,52 +6,77 @@ The methods are the limits of those in `beta.py`. With w = x^a·e^−x/Γ(a):
   remainder has the geometric bound of `series.py`. For small x above a, Q is 1 − P, with the bits
   that cancel added beforehand.
 - **Falling series.** Q = (w/x)·Σ t_k, with ratios (a − 1 − k)/x. It ends if a is whole, and
-  otherwise reaches about e^−x. After N terms the remainder is t_N times
+  otherwise gets below e^−x. After N terms the remainder is t_N times
   F = ∫₀^∞ (1 + u/x)^(α−1)·e^−u du, with α = a − N. If α ≤ 1 then F ≤ 1. Otherwise the bracket is
   at most e^(u/x), so F ≤ 1/(1 − (α − 1)/x).
 - **Taylor's series of the density** (`taylor.py`), where a is large and x is close to it.
 """
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from lindley_sym.tails.planning import (
-    bits_below_one,
     bits_cancelled,
-    falling_depth,
+    bits_for_complement,
+    falling_reach,
+    nearby_fraction,
     taylor_is_faster,
 )
 from lindley_sym.tails.series import hypergeometric_sum
-from lindley_sym.tails.taylor import outward_mass
+from lindley_sym.tails.taylor import Linear, Quadratic, outward_mass, step_mass
 
 
 def gamma_tail(x: int, a: int, unit: int, upper: bool, bits: int) -> arb:
     """A tail of Gamma(a/unit) at x/unit, for positive integers. It sets `ctx.prec`."""
-    if a > unit * bits and taylor_is_faster(abs(x - a), max(x, a), a, unit, bits):
-        return _by_taylor(x, a, unit, upper, bits)
-    if x > a and (x > unit * falling_depth(bits) or a % unit == 0):
-        above = _weight(x, a, unit, bits) * unit / x
-        above *= hypergeometric_sum(a - unit, -unit, x, 0, bits)
-        return above if upper else 1 - above
-    if upper:
-        bits += bits_cancelled((x - a) / unit, a, unit) if x > a else bits_below_one(a, unit) + 2
-    below = _weight(x, a, unit, bits) * unit / a
-    below *= hypergeometric_sum(x, 0, a + unit, unit, bits)
-    return 1 - below if upper else below
+    above, gap, larger = x > a, abs(x - a), max(x, a)
+    wanted = bits
+    if above != upper:
+        bits = bits_for_complement(bits, gap, larger, a, unit)
+    if a > unit * bits and taylor_is_faster(gap, larger, a, unit, bits):
+        # The density must fall outward, and the mode is not quite the mean.
+        above = x > a - unit
+        near = _by_taylor(x, a, unit, 1 if above else -1, bits)
+    elif not above:
+        near = _rising(x, a, unit, bits)
+    elif falling_reach(x, a, unit, bits) >= 100 or a % unit == 0:
+        near = _weight(x, a, unit, bits) * unit / x
+        near *= hypergeometric_sum(a - unit, -unit, x, 0, bits)
+    elif upper:
+        return 1 - _rising(x, a, unit, bits + bits_cancelled(gap / unit, a, unit))
+    else:
+        return _rising(x, a, unit, wanted)
+    ctx.prec = wanted
+    return near if above == upper else 1 - near
 
 
-def _by_taylor(x: int, a: int, unit: int, upper: bool, bits: int) -> arb:
-    beyond_mode = x - a + unit
-    outward = 1 if beyond_mode > 0 else -1
+def gamma_tail_near(point: arb, a: int, unit: int, upper: bool, bits: int) -> arb:
+    """The same at a positive ball, or NaN if it is too wide."""
+    x, finer = nearby_fraction(point, a // unit + int(point.mid().fmpq().floor()))
+    x, a, unit = x * unit, a * finer, unit * finer
+    step = step_mass(*_equation(x, a, unit, 1), point * unit - x, bits)
+    if not step.is_finite():
+        return step
+    passed = _weight(x, a, unit, bits) * step / x
+    return gamma_tail(x, a, unit, upper, bits) + (-passed if upper else passed)
+
+
+def _rising(x: int, a: int, unit: int, bits: int) -> arb:
+    return _weight(x, a, unit, bits) * unit / a * hypergeometric_sum(x, 0, a + unit, unit, bits)
+
+
+def _by_taylor(x: int, a: int, unit: int, outward: int, bits: int) -> arb:
     ctx.prec = bits
-    h, j, mass = outward_mass((unit * x, unit * outward, 0), (-abs(beyond_mode), -1), bits)
+    h, j, mass = outward_mass(*_equation(x, a, unit, outward), bits)
     centre = (x << j) + outward * h
-    near = _weight(centre, a << j, unit << j, bits) * mass / centre
-    return near if upper == (outward > 0) else 1 - near
+    return _weight(centre, a << j, unit << j, bits) * mass / centre
+
+
+def _equation(x: int, a: int, unit: int, outward: int) -> tuple[Quadratic, Linear]:
+    """V and G of `taylor.py`, for the density at (x + outward·τ)/unit."""
+    return (unit * x, unit * outward, 0), (outward * (a - unit - x), -1)
 
 
 def _weight(x: int, a: int, unit: int, bits: int) -> arb:
     """w, at a precision that allows for the size of its logarithm."""
     ctx.prec = bits + ((x + a * (x + a + unit).bit_length()) // unit).bit_length()
-    divisor = arb(unit)
-    point, shape = x / divisor, a / divisor
-    return (shape * point.log() - point).exp() / shape.gamma()
+    point, shape = arb(x) / unit, fmpq(a, unit)
+    return (point.log() * shape - point).exp() / arb.gamma_fmpq(shape)

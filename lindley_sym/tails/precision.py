@@ -21,7 +21,7 @@ _LOCK = threading.RLock()
 # A value is this many bits better than its digits need, so that it almost always rounds correctly.
 _SPARE_BITS = 8
 # The first attempt allows for this much loss.
-_GUARD_BITS = 14
+_GUARD_BITS = 10
 # The precision may rise by this much beyond twice the target: room for 20,000 digits to cancel.
 _CANCELLATION_BITS = 66_500
 
@@ -88,7 +88,9 @@ def _describe(ball: arb) -> str:
     if not ball.is_finite():
         return "no finite bound was reached"
     if ball.contains(0):
-        return f"the value is within {format_bound(ball.abs_upper())} of zero"
+        # The bound's own exponent can have thousands of digits.
+        bound = ball.abs_upper().max(arb(10) ** -(10**18))
+        return f"the value is within {format_bound(bound)} of zero"
     digits = min(max(ball.rel_accuracy_bits() * 3 // 10, 1), 20)
     return f"the value is about {format_digits(ball, digits)}, ± {format_bound(ball.rad())}"
 

@@ -21,73 +21,68 @@ from math import gcd
 
 from flint import arb, fmpz, fmpz_poly
 
-# From this precision on, terms are taken in blocks, by GMP.
-_BLOCK_BITS = 700
-# No caller asks for a series with this many terms.
-_ENDLESS = 1 << 40
+from lindley_sym.tails.planning import block_length, fixed_point_one
+
+# Far more than any caller needs. With it, every sum is sure to return.
+_MOST_TERMS_PER_BIT = 64
 
 
 def hypergeometric_sum(p: int, dp: int, q: int, dq: int, bits: int) -> arb:
     """The sum and its remainder, to about `bits` bits. It needs q > 0 and dq ≥ 0.
 
-    Unless dp ≥ 0 and the ratios are positive and falling, the first must be at most 1 in size.
+    Where the bounds above do not apply, the result is NaN.
     """
+    if p < -q or (p > q and dp < 0):
+        return arb.nan()
     common = gcd(dp, dq, p, q)
     p, dp, q, dq = p // common, dp // common, q // common, dq // common
-    scale = bits + 2 * bits.bit_length() - 8
-    # Past this index the ratio is below −1.
-    most = min((p + q) // (-dp - dq) + 1, _ENDLESS) if dp + dq < 0 else _ENDLESS
-    if scale < _BLOCK_BITS:
-        total, term, taken = _term_by_term(p, dp, q, dq, scale, most)
-    else:
-        total, term, taken = _in_blocks(p, dp, q, dq, scale, most)
+    scale = bits + 2 * bits.bit_length() - (3 if p > q else 7)
+    most = _MOST_TERMS_PER_BIT * scale
+    if dp < 0 <= p and p % dp == 0:  # the series ends
+        most = min(most, p // -dp + 1)
+    elif dp + dq < 0:  # the ratios fall below −1
+        most = min(most, (p + q) // (-dp - dq) + 1)
 
-    # With G = sum, computed ≥ G·(2^scale − N²) − N, and that is more than G·2^(scale − 1).
-    growth = (total >> (scale - 1)) + 1 if p > q else 1
-    if 4 * taken * taken >> scale:
-        return arb.nan()
+    one = fixed_point_one(scale)
+    total, term, taken = 0, one, 0
+    length = block_length((abs(p) + q).bit_length() + 8, scale)
+    if 1 < length < most // 4:
+        total, term, taken = _in_blocks(p, dp, q, dq, fmpz(term), length, most)
+    if term.bit_length() > taken.bit_length():
+        indices = range(taken + 1, most + 1)
+        tops, bottoms = count(p + taken * dp, dp), count(q + taken * dq, dq)
+        for taken, top, bottom in zip(indices, tops, bottoms):  # noqa: B007, B905
+            total += term
+            term = term * top // bottom
+            if not term:
+                break
+
     top, bottom = max(p + taken * dp, 0), q + (taken - 1) * dq
-    if top >= bottom or dp >= dq > 0:
+    if top >= bottom or dp >= dq > 0 or 4 * taken * taken >> scale:
         return arb.nan()
-    reach = bottom // (bottom - top)
-    if dp > 0:
-        reach = max(reach, dq // (dq - dp))
-    drift = taken * growth
-    error = taken * (drift + 1) + (abs(term) + drift) * (reach + 1)
-    return arb(total, error) / (1 << scale)
+    reach = max(bottom // (bottom - top), dq // (dq - dp) if dp > 0 else 0) + 1
+    # Where G is the sum, total ≥ G·(2^scale − N²) − N, which is more than G·2^(scale − 1).
+    drift = taken * ((total >> (scale - 1)) + 1) if p > q else taken
+    return arb(total, taken * (drift + 1) + (abs(term) + drift) * reach) / one
 
 
-def _term_by_term(p: int, dp: int, q: int, dq: int, scale: int, most: int) -> tuple[int, int, int]:
-    """The sum of the first N terms, the term after them, and N."""
-    total, term = 0, 1 << scale
-    taken = 0
-    for taken, top, bottom in zip(range(1, most + 1), count(p, dp), count(q, dq)):  # noqa: B007
-        total += term
-        term = term * top // bottom
-        if not term:
-            break
-    return total, term, taken
+def _in_blocks(
+    p: int, dp: int, q: int, dq: int, term: fmpz, length: int, most: int
+) -> tuple[fmpz, fmpz, int]:
+    """The sum of the first N terms, the term after them, and N, for a multiple N of `length`.
 
-
-def _in_blocks(p: int, dp: int, q: int, dq: int, scale: int, most: int) -> tuple[fmpz, fmpz, int]:
-    """The same, with the product and the partial sum of each block as polynomials in its index."""
+    A block's product of ratios is top/bottom and its sum is partial/bottom: exact polynomials in
+    the index of its first term, which FLINT evaluates faster than Python can take the steps.
+    """
     top, bottom = fmpz_poly([p, dp]), fmpz_poly([q, dq])
-    partial, length = bottom, 1
-    longest = min(scale // (max(abs(p), q).bit_length() + 16), 128)
-    total, term, taken = fmpz(0), fmpz(1) << scale, 0
-    while term.bit_length() > taken.bit_length() and taken < most:
-        if taken + length > most:
-            top, bottom = fmpz_poly([p, dp]), fmpz_poly([q, dq])
-            partial, length, longest = bottom, 1, 1
-        # A longer block costs more to set up, so it waits until the series has proved long.
-        while (
-            2 * length <= longest and length * length <= 32 + taken and taken + 2 * length <= most
-        ):
-            shift = fmpz_poly([length, 1])
-            later = bottom(shift)
-            partial = partial * later + top * partial(shift)
-            top, bottom = top * top(shift), bottom * later
-            length *= 2
+    partial = bottom
+    for doubling in range(length.bit_length() - 1):
+        shift = fmpz_poly([1 << doubling, 1])
+        later = bottom(shift)
+        partial = partial * later + top * partial(shift)
+        top, bottom = top * top(shift), bottom * later
+    total, taken = fmpz(0), 0
+    while term.bit_length() > taken.bit_length() and taken + length <= most:
         index = fmpz(taken)
         divisor = bottom(index)
         total += term * partial(index) // divisor

@@ -23,18 +23,21 @@ After N steps, each wrong by less than a unit, the errors add up to less than N�
 **Truncation.** The sum stops only once the two multipliers add up to at most ¾. Each later pair of
 coefficients is then at most ¾ of the pair before, and the even ones add up to at most 3 times the
 larger of the last two.
+
+**A short step.** The same recurrence, about τ = 0, carries a tail from a short fraction to a nearby
+ball. Over a step d the two multipliers are at most α = (|g₀| + |v₁|)·|d|/v₀ and
+β = (|g₁| + |v₂|)·d²/v₀, so the kth term is at most r^k, with r = α + √β. This needs no concavity.
 """
 
 from itertools import count
 from math import gcd, isqrt
 
-from flint import arb, fmpz
+from flint import arb, arb_poly
+
+from lindley_sym.tails.planning import fixed_point_one
 
 Quadratic = tuple[int, int, int]
 Linear = tuple[int, int]
-
-# From this precision on, GMP's integers are faster than Python's.
-_GMP_BITS = 1000
 
 
 def outward_mass(v: Quadratic, g: Linear, bits: int) -> tuple[int, int, arb]:
@@ -54,10 +57,26 @@ def outward_mass(v: Quadratic, g: Linear, bits: int) -> tuple[int, int, arb]:
     return h, j, mass * arb(2 * h, (h, 2 - bits))
 
 
+def step_mass(v: Quadratic, g: Linear, step: arb, bits: int) -> arb:
+    """The integral of f(τ)/f(0) from 0 to `step`, or NaN unless the step is short."""
+    (v0, v1, v2), (g0, g1) = v, g
+    slope, bend = arb(abs(g0) + abs(v1)) / v0, arb(abs(g1) + abs(v2)) / v0
+    ratio = (step.abs_upper() * (slope + bend.sqrt())).upper()
+    if not ratio < 0.25:
+        return arb.nan()
+    terms = int(float((bits / -ratio.log_base(2)).upper())) + 1 if ratio > 0 else 1
+    before, coefficients = arb(0), [arb(1)]
+    for k in range(terms - 1):
+        last = coefficients[-1]
+        coefficients.append((last * (g0 - k * v1) + before * (g1 - (k - 1) * v2)) / ((k + 1) * v0))
+        before = last
+    return arb_poly(coefficients).integral()(step) + step * arb(0, 2 * ratio**terms)
+
+
 def _mean_value(v: Quadratic, g: Linear, bits: int) -> arb:
     """The mean of f(s)/f(0) over −1 ≤ s ≤ 1, to an absolute error of about 2^−bits."""
-    common = gcd(*v, *g)
-    v0, v1, v2, g0, g1 = (coefficient // common for coefficient in (*v, *g))
+    common = gcd(*g, *v)
+    v0, v1, v2, g0, g1 = [coefficient // common for coefficient in (*v, *g)]
     first, second, u = abs(g0) // v0 + 1, abs(g1) // v0 + 1, abs(v1) + abs(v2)
     if 2 * u > v0:
         return arb.nan()
@@ -66,7 +85,7 @@ def _mean_value(v: Quadratic, g: Linear, bits: int) -> arb:
     least = 4 * (first + second) * v0 // (3 * v0 - 4 * u) + 1
     scale = bits + spread + least.bit_length() + 2
     small = scale - bits + least.bit_length()
-    before, last = 0, fmpz(1) << scale if scale + spread > _GMP_BITS else 1 << scale
+    before, last = 0, fixed_point_one(scale)
     total = last
     this, previous, divisor = count(g0, -v1), count(g1 + v2, -v2), count(v0, v0)
     steps = zip(count(3, 2), this, previous, divisor, this, previous, divisor)
