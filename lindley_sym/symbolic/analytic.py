@@ -16,7 +16,15 @@ from flint import acb, arb, fmpq
 from lindley_sym.errors import InputError
 from lindley_sym.symbolic import arithmetic
 from lindley_sym.symbolic.arithmetic import REAL, Unsure, exact, is_integer
-from lindley_sym.symbolic.functions import TAILS, BetaTail, GammaTail, Tail, variables
+from lindley_sym.symbolic.functions import (
+    TAILS,
+    BetaTail,
+    GammaTail,
+    Tail,
+    normal_cdf,
+    normal_sf,
+    variables,
+)
 from lindley_sym.symbolic.program import Kind, Program
 
 
@@ -40,7 +48,13 @@ def _right_half(z: Any) -> acb:
 
 
 def _power(x: Any, y: Any) -> acb:
-    if is_integer(y) and y.p.bit_length() <= 64:
+    if is_integer(y):
+        # Repeated squaring turns a box again and again, and each turn widens it.
+        if abs(y) > 8 and x.real != 0:
+            side = _sign(x)
+            return finite((_log(x * side) * y).exp() * (side if y.p % 2 else 1))
+        if y.p.bit_length() > 64:
+            raise Unsure
         return finite(x ** int(y.p))
     if type(y) is fmpq and y == arithmetic.HALF:
         return finite(x.sqrt(analytic=True))
@@ -96,7 +110,7 @@ def _binomial(n: Any, k: Any) -> acb:
 def density(tail: type[Tail]) -> Program:
     """The derivative of a tail in its first argument."""
     args = variables("x a b")[: int(min(tail.nargs))]
-    return Program([tail(*args).fdiff()], args, bind=NotImplemented)
+    return Program([tail(*args).fdiff()], args)
 
 
 def _tail(tail: type[Tail]) -> Callable[..., acb]:
@@ -133,6 +147,10 @@ def _mass_bound(tail: type[Tail], *shapes: acb) -> arb:
     raise Unsure
 
 
+def _normal_sf(z: acb) -> acb:
+    return finite((z / arb(2).sqrt()).erfc() / 2)
+
+
 def _checked(function: Callable[[acb], acb]) -> Callable[[acb], acb]:
     return lambda z: finite(function(z))
 
@@ -161,5 +179,7 @@ COMPLEX = Kind(
         sp.beta: _beta,
         sp.binomial: _binomial,
         **{tail: _tail(tail) for tail in TAILS},
+        normal_cdf: lambda z: _normal_sf(-z),
+        normal_sf: _normal_sf,
     },
 )

@@ -174,7 +174,7 @@ def gamma(x: Value) -> Value:
     return arb(x).gamma()
 
 
-def _reciprocal_gamma(x: Value) -> Value:
+def reciprocal_gamma(x: Value) -> Value:
     _limit(x)
     return ZERO if is_integer(x) and x <= 0 else arb(x).rgamma()
 
@@ -221,7 +221,7 @@ def binomial(n: Value, k: Value) -> Value:
     elif type(k) is arb and k.contains_integer() and not n > -1:
         # At a negative integer n the value depends on whether k is an integer.
         require(type(n) is fmpq and not is_integer(n), False, "")
-    return gamma(n + 1) * _reciprocal_gamma(k + 1) * _reciprocal_gamma(n - k + 1)
+    return gamma(n + 1) * reciprocal_gamma(k + 1) * reciprocal_gamma(n - k + 1)
 
 
 def in_domain(tail: type[Tail], x: Value, *shapes: Value) -> None:

@@ -17,7 +17,7 @@ from lindley_sym.symbolic.limiting import limit
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.program import OutOfTime, Program, Unbounded, as_rational
 from lindley_sym.symbolic.sums import total
-from lindley_sym.symbolic.vocabulary import describe, free_variables, substitute
+from lindley_sym.symbolic.vocabulary import Special, describe, free_variables, substitute
 
 # Given a closed Integral, Sum or Limit: an expression that is known to equal it, or None.
 ClosedForm = Callable[[sp.Expr], sp.Expr | None]
@@ -49,6 +49,8 @@ def compile_program(exprs: Iterable[sp.Expr], variables: Sequence[sp.Symbol] = (
 
 
 def _bind(node: sp.Expr) -> tuple[Callable[..., Any], Sequence[sp.Expr]]:
+    if isinstance(node, Special):
+        return node.enclose, node.args
     if not isinstance(node, sp.Derivative | sp.Integral | sp.Sum | Limit):
         raise InputError(f"{type(node).__name__} cannot be used in a formula")
     body, *ranges = node.args

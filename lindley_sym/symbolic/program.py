@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
 from flint import arb, fmpq
@@ -69,6 +69,10 @@ class Kind(NamedTuple):
 Binder = Callable[[sp.Expr], tuple[Callable[..., Any], Sequence[sp.Expr]]]
 
 
+def _refuse(node: sp.Expr) -> NoReturn:
+    raise InputError(f"{type(node).__name__} cannot be used here")
+
+
 def constant(number: sp.Expr) -> Value:
     return fmpq(number.p, number.q) if number.is_Rational else arb(float(number))
 
@@ -78,13 +82,16 @@ def as_rational(x: fmpq) -> sp.Rational:
 
 
 class Program:
-    def __init__(self, exprs: Iterable[sp.Expr], variables: Sequence[sp.Symbol], bind: Binder):
+    def __init__(
+        self, exprs: Iterable[sp.Expr], variables: Sequence[sp.Symbol], bind: Binder = _refuse
+    ) -> None:
+        self.exprs = tuple(exprs)
         self.variables = tuple(variables)
         self.steps: list[Step] = []
-        self._bind = bind
+        self.bind = bind
         self._constants: list[Any] = []
         self._slots: dict[sp.Expr, int] = {x: slot for slot, x in enumerate(self.variables)}
-        self.results = [self._slot(expr) for expr in exprs]
+        self.results = [self._slot(expr) for expr in self.exprs]
 
     def _slot(self, node: sp.Expr) -> int:
         if isinstance(node, Named):
@@ -96,7 +103,7 @@ class Program:
         if node.is_Rational or node in (sp.oo, -sp.oo):
             return self._register(node, constant(node))
         head = type(node) if node.args else node
-        operation, parts = (REAL[head], node.args) if head in REAL else self._bind(node)
+        operation, parts = (REAL[head], node.args) if head in REAL else self.bind(node)
         sources = tuple(map(self._slot, parts))
         self.steps.append(Step(operation, sources, self._register(node, None), node))
         return self.steps[-1].target
@@ -164,6 +171,12 @@ class Curve:
                 self.steps.append(step)
             else:
                 self.registers[step.target] = perform(step, args, kind)
+
+    def sibling(self, expr: sp.Expr) -> "Curve":
+        """Another formula in the same variables, at the same values."""
+        variables = self.program.variables
+        program = Program([expr], variables, self.program.bind)
+        return Curve(program, self.registers[1 : len(variables)], self.kind)
 
     def __call__(self, x: Any, kind: Kind | None = None) -> Any:
         check_time()

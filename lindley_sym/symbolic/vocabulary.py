@@ -1,6 +1,7 @@
 """The functions that a formula may use, and how to build one without SymPy evaluating it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import sympy as sp
 
@@ -11,6 +12,20 @@ from lindley_sym.symbolic.notation import Limit, Named
 
 class Undefined(InputError):
     """The formula certainly has no real value here: a pole, say, or a divergent integral."""
+
+
+class Special(sp.Function):
+    """A function that no formula can name, and that encloses its own values."""
+
+    is_real = True
+
+    @staticmethod
+    def enclose(*args: Any) -> Any:
+        """The value on rationals and balls, on complex boxes, or on expansions."""
+        raise NotImplementedError
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        raise Undecided(f"cannot differentiate {type(self).__name__}")
 
 
 # Each function's number of arguments; None stands for two or more.
@@ -77,10 +92,10 @@ def is_known(node: sp.Basic) -> bool:
     """Whether this node, apart from its arguments, belongs to the vocabulary."""
     if node.is_Atom:
         return bool(node.is_Rational or node.is_Symbol or node in CONSTANTS)
-    return type(node) in ARITY or type(node) in _STRUCTURE
+    return type(node) in ARITY or isinstance(node, _STRUCTURE)
 
 
-_STRUCTURE = (sp.Add, sp.Mul, sp.Pow, sp.Derivative, Named, *BINDERS)
+_STRUCTURE = (sp.Add, sp.Mul, sp.Pow, sp.Derivative, Named, Special, *BINDERS)
 
 
 def nodes(expr: sp.Basic) -> Iterator[sp.Expr]:
@@ -93,6 +108,19 @@ def nodes(expr: sp.Basic) -> Iterator[sp.Expr]:
         fresh = [part for part in dict.fromkeys(node.args) if part not in seen]
         seen.update(fresh)
         stack.extend(fresh)
+
+
+def factors(expr: sp.Expr, above: bool = True) -> Iterator[tuple[sp.Expr, bool]]:
+    """Each factor of a product or quotient, and whether it stands above the line."""
+    if isinstance(expr, Named):
+        yield from factors(expr.body, above)
+    elif expr.is_Mul:
+        for factor in expr.args:
+            yield from factors(factor, above)
+    elif expr.is_Pow and expr.exp is MINUS_ONE:
+        yield from factors(expr.base, not above)
+    else:
+        yield expr, above
 
 
 def free_variables(expr: sp.Basic) -> frozenset[sp.Symbol]:

@@ -7,16 +7,16 @@ is safe; if algebra makes it rational, and the ball agrees, the rational takes i
 import math
 
 import sympy as sp
-from flint import arb
+from flint import arb, fmpq
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.symbolic import functions as f
-from lindley_sym.symbolic.arithmetic import REAL, Unsure, Value
+from lindley_sym.symbolic.arithmetic import REAL, ZERO, Unsure, Value
 from lindley_sym.symbolic.compiler import compile_program, known_form
 from lindley_sym.symbolic.notation import Named
-from lindley_sym.symbolic.program import OutOfTime, Step, check_time, constant, perform
-from lindley_sym.symbolic.settle import rebuild
-from lindley_sym.symbolic.vocabulary import BINDERS, inert, nodes
+from lindley_sym.symbolic.program import OutOfTime, Step, as_rational, check_time, constant, perform
+from lindley_sym.symbolic.settle import rebuild, settle
+from lindley_sym.symbolic.vocabulary import BINDERS, inert, negative, nodes, substitute
 
 # Algebra is tried only where it is sure to be quick.
 _MAX_TERMS = 2_000
@@ -40,7 +40,10 @@ def show_rationals(expr: sp.Expr) -> sp.Expr:
             return visit(form)
         try:
             if type(node) not in REAL:
-                return node, compile_program([node])([])[0]
+                value = compile_program([node])([])[0]
+                if type(value) is fmpq:
+                    return as_rational(value), value
+                return (sp.S.Zero, ZERO) if _is_odd_integral(node) else (node, value)
             parts, values = zip(*map(visit, node.args), strict=True)
             node = inert(type(node), *parts)
             if any(value is None for value in values):
@@ -56,6 +59,17 @@ def show_rationals(expr: sp.Expr) -> sp.Expr:
         return (tidy, constant(tidy)) if arb(value).overlaps(arb(constant(tidy))) else (node, value)
 
     return visit(expr)[0]
+
+
+def _is_odd_integral(node: sp.Expr) -> bool:
+    if not isinstance(node, sp.Integral) or node.args[0].has(*BINDERS, sp.Derivative):
+        return False
+    body, (x, low, high) = node.args
+    try:
+        mirrored = settle(substitute(body, {x: negative(x)}))
+        return bool(settle(low) == -settle(high) and mirrored == -settle(body))
+    except InputError:
+        return False
 
 
 def _tidied(node: sp.Expr, value: Value) -> sp.Expr:

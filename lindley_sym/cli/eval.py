@@ -1,0 +1,68 @@
+"""`lindley eval`: a formula to any number of right digits."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from lindley_sym.cli.options import Digits, FormulaCommand, Json, Output, emit, emit_json
+from lindley_sym.errors import InputError
+from lindley_sym.limits import EVALUATION_SECONDS, MAX_FORMULA_LENGTH
+
+SETTINGS = {"cls": FormulaCommand}
+
+
+def command(
+    formula: Annotated[
+        str, typer.Argument(metavar="FORMULA", help="In quotes; - reads standard input.")
+    ],
+    at: Annotated[
+        list[str] | None,
+        typer.Option("--at", metavar="NAME=VALUE", help="A variable's value. May be repeated."),
+    ] = None,
+    digits: Digits = 15,
+    timeout: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="Past this, the answer is undecided.")
+    ] = EVALUATION_SECONDS,
+    as_json: Json = False,
+    output: Output = None,
+) -> None:
+    """Evaluate a formula. Every digit that is printed is right.
+
+    A formula is arithmetic with ^ or **, pi, oo, exp, log, sqrt, abs, sin, cos, atan, erf, gamma,
+    factorial, binomial, beta, the tails (normal_cdf(z), beta_cdf(x, a, b), gamma_cdf(x, a),
+    student_cdf(t, df), and each with _sf), Integral(f, (x, a, b)), Sum(f, (k, a, b)),
+    Derivative(f, x) and Limit(f, x, a).
+
+    \b
+    Example:
+      lindley eval "beta_cdf(1/2, 28299, 27802)" --digits 50
+      lindley eval "θ^9 × (1 − θ)³" --at θ=3/4
+    """
+    from lindley_sym.symbolic.evaluate import compiled, name_of
+    from lindley_sym.tails.precision import format_digits
+
+    evaluator = compiled(_standard_input() if formula == "-" else formula.lstrip(" "))
+    values: dict[str, str] = {}
+    for pair in at or ():
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not value:
+            raise InputError(f"--at takes NAME=VALUE, not {pair[:40]!r}")
+        if name_of(name) in values:
+            raise InputError(f"--at gives {name} twice")
+        if name_of(name) not in (x.name for x in evaluator.variables):
+            raise InputError(f"the formula has no variable {name[:40]!r}")
+        values[name_of(name)] = value
+    if missing := [x.name for x in evaluator.variables if x.name not in values]:
+        hint = "write exp(1)" if missing[0] in ("e", "E") else f"give --at {missing[0]}=VALUE"
+        raise InputError(f"the variable {missing[0]} has no value: {hint}")
+    text = format_digits(evaluator(values, digits, seconds=timeout)[0], digits)
+    if as_json:
+        emit_json({"value": text}, output)
+    else:
+        emit(text, output)
+
+
+def _standard_input() -> str:
+    # A character takes at most four bytes, so this is enough to show that the limit is passed.
+    return sys.stdin.buffer.read(4 * MAX_FORMULA_LENGTH + 4).decode(errors="replace").strip()
