@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
-from lindley_sym.errors import InputError
 from lindley_sym.render.document import Math
 from lindley_sym.render.glyphs import ACCENTS, LETTERS, SPELT, SUBSCRIPTS
 from lindley_sym.render.prose import escape_latex
@@ -88,30 +87,21 @@ def variables_in(formulas: Iterable[sp.Basic]) -> set[Variable]:
 
 
 def spellings(
-    variables: Iterable[Variable], rename: Mapping[str, str] | None = None
+    variables: Collection[Variable], rename: Mapping[str, str] | None = None
 ) -> dict[Variable, Math]:
     """A different spelling for each variable, with the new names of `rename`.
 
     A new name for a bare letter carries over to its relatives: with θ renamed π, θ₀ is π₀.
     """
     wanted = {parts(old): parts(new) for old, new in (rename or {}).items()}
-    owners: dict[str, Parts] = {}
-    taken: set[str] = set()
-    spelt = {}
-    for variable in sorted(variables, key=_seniority):
-        old = parts(variable.name)
-        new = renamed(old, wanted)
-        written = spell(new)
-        if owners.setdefault(written.text, old) != old:
-            first, second = spell(owners[written.text]).text, spell(old).text
-            raise InputError(f"renaming would write both {first} and {second} as {written.text}")
+    written: dict[tuple[int, str, bool], Math] = {}
+    for identity in sorted(set(map(_identity, variables))):
+        new = renamed(parts(identity[1]), wanted)
         # Such as theta0 beside theta_0, or two dummies of one name.
-        while written.text in taken:
+        while any(spell(new).text == other.text for other in written.values()):
             new = new._replace(primes=new.primes + "'")
-            written = spell(new)
-        taken.add(written.text)
-        spelt[variable] = written
-    return spelt
+        written[identity] = spell(new)
+    return {variable: written[_identity(variable)] for variable in sorted(variables, key=_identity)}
 
 
 def renamed(name: Parts, wanted: Mapping[Parts, Parts]) -> Parts:
@@ -128,5 +118,6 @@ def renamed(name: Parts, wanted: Mapping[Parts, Parts]) -> Parts:
     )
 
 
-def _seniority(variable: Variable) -> tuple[int, str, int]:
+def _identity(variable: Variable) -> tuple[int, str, bool]:
+    """What tells two variables apart on paper; SymPy's assumptions do not."""
     return getattr(variable, "dummy_index", 0), variable.name, isinstance(variable, type)
