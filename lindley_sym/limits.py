@@ -32,8 +32,9 @@ MAX_LINE_LENGTH = 10_000_000
 MAX_CELL_LENGTH = 400
 # The decimal exponent of a number in a data file, of either sign.
 MAX_CELL_EXPONENT = 400
-# Variables in the multivariate model.
+# Variables and contrasts in the multivariate model.
 MAX_DIMENSION = 200
+MAX_CONTRASTS = 5_000
 
 # The length of a typeset line, in ems: from one of two columns to a landscape page.
 MIN_LINE_WIDTH = 18

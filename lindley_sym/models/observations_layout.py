@@ -57,8 +57,13 @@ def find_layout(lines: Sequence[str], names: Sequence[str]) -> Layout:
     first = parses[NO_SEPARATOR][single.rows_above :]
     if single.header and all(is_number(row[0]) for row in first[:3] if row):
         # "x" above "1,5" is one column with decimal commas; "x,y" above it is two columns.
-        divided = [layout for layout in divided if layout.header]
-    return min(divided, key=lambda layout: layout.header is None, default=single)
+        divided = [each for each in divided if each.header or each.rows_above < single.rows_above]
+
+    def doubt(layout: Layout) -> tuple[bool, bool]:
+        body = filter(None, parses[layout.separator][layout.rows_above :])
+        return not is_observation(next(body, [])), layout.header is None
+
+    return min(divided, key=doubt, default=single)
 
 
 def _under_header(separator: str, rows: list[list[str]], index: int) -> Layout:
@@ -85,6 +90,7 @@ def _by_shape(separator: str, rows: list[list[str]]) -> Layout:
         after_gap = after_gap or not row
     else:
         index = len(rows)
-    if header is None:
+    # Spaces in the name of a single column do not make it several.
+    if header is None or (separator == " " and width == 1):
         return Layout(separator, None, width, index)
     return _under_header(separator, rows, header)

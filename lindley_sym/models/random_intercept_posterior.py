@@ -9,7 +9,6 @@ nor the unit of measurement costs a digit. Each tail is an integral of its own, 
 its relative accuracy.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -30,11 +29,13 @@ from lindley_sym.models.random_intercept_quadrature import (
     log_student_sf,
 )
 from lindley_sym.models.random_intercept_statistics import Line, Moments, Statistics
+from lindley_sym.models.results import Alternative
+from lindley_sym.symbolic.evaluate import Values, compiled
 
 Parameter = Literal["slope", "variance"]
 Part = Literal["below", "above", "density", "all"]
 
-FLAT_ON_TAU = InverseGamma(-sp.S.Half, 0)
+_FLAT, FLAT_ON_TAU, _RECIPROCAL = Flat(), InverseGamma(-sp.S.Half, 0), InverseGamma(0, 0)
 
 _ROUNDING = np.finfo(float).eps
 # Logarithms of variances run over ±_REACH, so that a product of three still fits a double.
@@ -45,21 +46,28 @@ _REACH = 220.0
 class Priors:
     """Independent priors on the intercept, the slope, τ² and σ²."""
 
-    intercept: Flat | Normal = Flat()
-    slope: Flat | Normal = Flat()
+    intercept: Flat | Normal = _FLAT
+    slope: Flat | Normal = _FLAT
     variance: InverseGamma = FLAT_ON_TAU
-    residual: InverseGamma = InverseGamma(0, 0)
+    residual: InverseGamma = _RECIPROCAL
 
     def __str__(self) -> str:
         variance = "flat on τ" if self.variance == FLAT_ON_TAU else f"{self.variance} on τ²"
-        residual = "1/σ²" if self.residual == InverseGamma(0, 0) else self.residual
+        residual = "1/σ²" if self.residual == _RECIPROCAL else self.residual
         line = f"{self.intercept} on the intercept, {self.slope} on the slope"
         if self.intercept == self.slope:
             line = f"{self.slope} on the coefficients"
         return f"{line}, {variance}, {residual} on σ²"
 
 
-def require_proper(statistics: Statistics, priors: Priors) -> None:
+def ball(formula: sp.Expr, values: Values | None = None) -> arb:
+    """A closed formula at the working precision."""
+    if formula.is_Rational:
+        return arb(fmpq(formula.p, formula.q))
+    return arb(compiled(formula).enclose(values)[0])
+
+
+def _require_proper(statistics: Statistics, priors: Priors) -> None:
     """Refuse priors under which the posterior has infinite mass at small or at large τ²."""
     shape, scale = priors.variance.parameters
     if scale == 0 and shape >= 0:
@@ -83,11 +91,13 @@ class _Slice(NamedTuple):
 
 
 class Posterior:
-    """The posterior for one data set. `ball` gives an exact SymPy number as a ball."""
+    """The posterior for one data set. Use it under `working_precision`.
 
-    def __init__(
-        self, statistics: Statistics, fit: Fit, priors: Priors, ball: Callable[[sp.Expr], arb]
-    ) -> None:
+    Its answers are balls whose radii are estimated errors, and not bounds.
+    """
+
+    def __init__(self, statistics: Statistics, fit: Fit, priors: Priors) -> None:
+        _require_proper(statistics, priors)
         overall = statistics.line(fmpq(0))
         intercept, slope = fit.intercept.mid().fmpq(), fit.slope.mid().fmpq()
         x_unit = (arb(overall.spread) / statistics.rows).sqrt()
@@ -101,7 +111,6 @@ class Posterior:
         self._within, self._between = sums[0], sums[1:]
         self._sizes, self._counts = np.array([statistics.sizes, statistics.counts], float)
         self._origin = float(overall.centre / x_unit)
-        self._ball = ball
         self._scales = {
             "intercept": (intercept, y_unit),
             "slope": (slope, y_unit / x_unit),
@@ -124,36 +133,37 @@ class Posterior:
         self._centre = float((typical / fit.residual_variance).log())
         self._step = 6 * float(fit.cluster_variance_error / typical)
 
-    def tails(self, parameter: Parameter, null: sp.Expr) -> tuple[Logarithm, Logarithm]:
+    def probability(self, parameter: Parameter, null: sp.Expr, alternative: Alternative) -> arb:
+        """The posterior probability of the null side, or twice that of the less likely side."""
+        below, above = self.tails(parameter, null)
+        return {"greater": below, "less": above, "two-sided": 2 * below.min(above)}[alternative]
+
+    def tails(self, parameter: Parameter, null: sp.Expr) -> tuple[arb, arb]:
         """The posterior probabilities below and above `null`."""
         at = self._scaled(parameter, null)
-        lower_first = at < (0 if parameter == "slope" else np.exp(self._centre))
-        first, second = ("below", "above") if lower_first else ("above", "below")
-        small = self._share(parameter, first, at)
-        if small.value < np.log(0.5):
-            large = Logarithm(np.log1p(-np.exp(small.value)), small.error * np.exp(small.value) * 2)
-        else:
-            large = self._share(parameter, second, at)
-        return (small, large) if lower_first else (large, small)
+        is_low = at < (0 if parameter == "slope" else np.exp(self._centre))
+        outer = self._share(parameter, "below" if is_low else "above", at)
+        inner = (
+            1 - outer if outer < 0.9 else self._share(parameter, "above" if is_low else "below", at)
+        )
+        return (outer, inner) if is_low else (inner, outer)
 
-    def density(self, parameter: Parameter, null: sp.Expr) -> Logarithm:
+    def density(self, parameter: Parameter, null: sp.Expr) -> arb:
         """The posterior density at `null`, in the data's own units."""
-        found = self._share(parameter, "density", self._scaled(parameter, null))
-        unit = self._scales["slope"][1] if parameter == "slope" else self._ball(null)
-        shift = float(unit.log())
-        return Logarithm(found.value - shift, found.error + _ROUNDING * abs(shift))
+        unit = self._scales["slope"][1] if parameter == "slope" else ball(null)
+        return self._share(parameter, "density", self._scaled(parameter, null)) / unit
 
     def _scaled(self, name: str, value: sp.Expr) -> float:
         origin, unit = self._scales[name]
-        return float((self._ball(value) - origin) / unit)
+        return float((ball(value) - origin) / unit)
 
     @cached_property
     def _total(self) -> Logarithm:
         return self._mass("slope", "all", 0)
 
-    def _share(self, parameter: Parameter, part: Part, at: float) -> Logarithm:
+    def _share(self, parameter: Parameter, part: Part, at: float) -> arb:
         mass = self._mass(parameter, part, at)
-        return Logarithm(mass.value - self._total.value, mass.error + self._total.error)
+        return (arb(*map(float, mass)) - arb(*map(float, self._total))).exp()
 
     def _mass(self, parameter: Parameter, part: Part, at: float) -> Logarithm:
         def integrand(log_ratio: np.ndarray, _: object = None) -> Logarithm:
@@ -171,7 +181,9 @@ class Posterior:
                 error += (np.exp(ends[0] - value) / fall).sum()
                 if error < 0.01:
                     return Logarithm(value, error)
-        raise Undecided("the posterior reaches variances too extreme for double precision")
+        raise Undecided(
+            "the null or a prior is too far from the data for the posterior's quadrature"
+        )
 
     def _marginal(
         self, log_ratio: np.ndarray, parameter: Parameter, part: Part, at: float

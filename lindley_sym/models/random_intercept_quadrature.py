@@ -67,9 +67,13 @@ def _panel_sums(values: np.ndarray, noise: np.ndarray) -> np.ndarray:
     top = values[rows, peak]
     scaled = np.exp(values - top[:, None])
     truncation = np.log(np.abs(scaled @ _TO_COEFFICIENTS[:, -4:]).sum(axis=1) + 1e-17)
-    # A narrow peak between two nodes shows as a steep fall beside the highest one.
-    beside = np.minimum(values[rows, np.abs(peak - 1)], values[rows, np.minimum(peak + 1, _DEGREE)])
-    truncation = np.where(top - beside > 2, top - beside, truncation)
+    # A narrow peak between two nodes shows as a steep fall beside a local maximum. It may stand
+    # as far above that node as the node stands above its neighbour.
+    steps = np.diff(values, prepend=values[:, 1:2], append=values[:, -2:-1])
+    rise, fall = steps[:, :-1], -steps[:, 1:]
+    panel, node = np.nonzero((rise >= 0) & (fall >= 0) & ((rise > 2) | (fall > 2)))
+    hidden = values[panel, node] - top[panel] + np.maximum(rise[panel, node], fall[panel, node])
+    np.maximum.at(truncation, panel, hidden)
     # An error e in a logarithm is a factor of up to exp(e).
     rounding = np.log((scaled * noise) @ _WEIGHTS) + 4 * noise[rows, peak]
     return top + np.array([np.log(scaled @ _WEIGHTS), truncation, rounding])
@@ -111,7 +115,7 @@ def log_gamma_tail(log_ratio: np.ndarray, shape: float, upper: bool) -> np.ndarr
 def _far_tail(
     log_density: Callable[[np.ndarray], np.ndarray], start: np.ndarray, rate: np.ndarray
 ) -> np.ndarray:
-    """The mass beyond `start` of a density that falls from there almost like exp(−rate·distance)."""
+    """The mass beyond `start` of a density that falls almost like exp(−rate·distance)."""
     at_start = log_density(start)
     values = log_density(start[:, None] + _LAGUERRE_NODES / rate[:, None])
     excess = np.clip(values - at_start[:, None] + _LAGUERRE_NODES, -50, 1)
