@@ -55,7 +55,7 @@ class Numbers:
         slots = first * len(digits) + np.arange(len(digits))
         carry = np.zeros_like(digits)
         for place in range(3):
-            rest = digits // _BASE if place < 2 else 0
+            rest = digits // _BASE if place < 2 else np.zeros_like(digits)
             product = (digits - rest * _BASE) * factor + carry
             digits, carry = rest, product // _BASE
             limbs[place:].ravel()[slots] = product - carry * _BASE

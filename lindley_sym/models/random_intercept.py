@@ -29,6 +29,7 @@ from lindley_sym.models.samples import NULL
 from lindley_sym.models.terms import Term
 from lindley_sym.tails.exact import read_digits
 from lindley_sym.tails.precision import (
+    format_digits,
     refine,
     target_bits,
     to_mpf,
@@ -58,7 +59,16 @@ class Estimates(NamedTuple):
 
 @dataclass(frozen=True)
 class RandomInterceptComparison(Comparison):
-    """A comparison with the fit behind it. Its posterior probability is always an estimate."""
+    """A comparison with the fit behind it.
+
+    Its posterior probability is an estimate, and is rounded to its `supported_digits`.
+    """
+
+    supported_digits: int = 15
+
+    @property
+    def posterior_digits(self) -> int:
+        return min(self.digits, self.supported_digits)
 
     @property
     def estimates(self) -> Estimates:
@@ -132,10 +142,13 @@ def compare_random_intercept(
                 "A point null needs a proper prior for the alternative: "
                 f"give one with --point-prior, such as {_EXAMPLES[tested]}."
             )
-        posterior_error = to_mpf(probability.rad())
+        supported = _supported_digits(probability)
+        shown = _rounded(probability, supported)
+        posterior_error = to_mpf((probability - arb(shown)).abs_upper())
 
     quantities = [*map(Quantity, Estimates._fields, _LABELS, map(to_mpf, fit))]
-    p_value, least_factor, terms = None, None, ()
+    p_value = least_factor = None
+    terms: tuple[Term, ...] = ()
     if wald is not None:
         test, _ = sided(wald.tail, side, digits, "p-value")
         p_value = test.probability(digits)
@@ -153,7 +166,7 @@ def compare_random_intercept(
         test="Wald z-test" + " on the log scale" * (tested == "variance"),
         prior=str(priors),
         p_value=p_value,
-        posterior_probability=min(to_mpf(probability), mpf(1)),
+        posterior_probability=shown,
         bayes_factor_bound=least_factor,
         point_null=point_null,
         quantities=tuple(quantities),
@@ -161,6 +174,7 @@ def compare_random_intercept(
         digits=digits,
         posterior_error=posterior_error,
         terms=terms,
+        supported_digits=supported,
     )
 
 
@@ -282,8 +296,18 @@ def _point_null(
     factor: arb, prior: Distribution, mass: sp.Expr, interval: Interval | None, digits: int
 ) -> PointNull:
     numbers = null_probability(1, 1 / factor, ball(mass)), factor, 1 / factor, -factor.log()
-    supported = min(digits, *(int(value.rel_accuracy_bits() * 0.301) for value in numbers))
-    if supported < 1:
-        raise Undecided("the quadrature supports no digit of the Bayes factor or of its logarithm")
-    probability, factor_01, factor_10, logarithm = map(to_mpf, numbers)
+    supported = min(digits, *map(_supported_digits, numbers))
+    probability, factor_01, factor_10, logarithm = (_rounded(each, supported) for each in numbers)
     return PointNull(probability, factor_01, factor_10, logarithm, prior, mass, interval, supported)
+
+
+def _supported_digits(estimate: arb) -> int:
+    """As many digits as leave the estimated error below half a unit in the last."""
+    digits = min(int((estimate.rel_accuracy_bits() - 1) * 0.301), 15)
+    if digits < 1:
+        raise Undecided("the quadrature's error is too large for any digit of a result")
+    return digits
+
+
+def _rounded(estimate: arb, digits: int) -> mpf:
+    return to_mpf(arb(format_digits(estimate, digits)))
