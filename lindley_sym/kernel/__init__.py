@@ -1,6 +1,37 @@
-"""Facts, rules and cited lemmas: all the code that must be trusted."""
+"""Facts, rules and cited lemmas: all the code that must be trusted.
 
-from lindley_sym.kernel.claims import Claim, Rejected, equal, integer
+A rule is called with a `Context` first. It returns a `Fact`, or raises `Rejected` with the side
+condition that it could not show.
+"""
+
+from lindley_sym.kernel.claims import Claim, Rejected, Unshown, as_claim, equal, integer
+from lindley_sym.kernel.context import Context, specialise
 from lindley_sym.kernel.facts import Fact, Lemma
+from lindley_sym.kernel.integrals import (
+    by_antiderivative,
+    by_zero_derivative,
+    change_variable,
+    reverse,
+    split_range,
+)
+from lindley_sym.kernel.limits import (
+    by_continuity,
+    by_expansion,
+    differentiate,
+    exchange_formally,
+    limit_of_sum,
+    scheffe,
+    squeeze,
+    termwise,
+)
+from lindley_sym.kernel.logic import by_cases, by_induction, deduce, instantiate, join
+from lindley_sym.kernel.sums import change_index, partial_sums, telescope, write_out
 
-__all__ = ["Claim", "Fact", "Lemma", "Rejected", "equal", "integer"]
+__all__ = [
+    "Claim", "Context", "Fact", "Lemma", "Rejected", "Unshown",
+    "as_claim", "by_antiderivative", "by_cases",
+    "by_continuity", "by_expansion", "by_induction", "by_zero_derivative", "change_index",
+    "change_variable", "deduce", "differentiate", "equal", "exchange_formally", "instantiate",
+    "integer", "join", "limit_of_sum", "partial_sums", "reverse", "scheffe", "specialise",
+    "split_range", "squeeze", "telescope", "termwise", "write_out",
+]  # fmt: skip

@@ -46,11 +46,22 @@ class Claim:
 
 
 class Rejected(Exception):
-    """A rule does not apply. `condition` is the side condition that failed, where one did."""
+    """A rule does not apply."""
 
-    def __init__(self, message: str, condition: Claim | None = None) -> None:
-        super().__init__(message)
-        self.condition = condition
+
+class Unshown(Rejected):
+    """A side `condition` could not be shown. A claim `x = x` asks only that x be defined."""
+
+    def __init__(self, condition: Claim, needed_by: sp.Expr | None = None) -> None:
+        super().__init__(condition, needed_by)
+        self.condition, self.needed_by = condition, needed_by
+
+    def __str__(self) -> str:
+        # Search discards most refusals, so the slow printing waits until one is read.
+        if self.condition.left == self.condition.right and self.condition.relation == "=":
+            return f"cannot show that {self.condition.left} exists and is finite"
+        purpose = "" if self.needed_by is None else f", which {self.needed_by} needs"
+        return f"cannot show that {self.condition}{purpose}"
 
 
 def equal(left: sp.Expr, right: sp.Expr) -> Claim:

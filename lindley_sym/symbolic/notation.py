@@ -1,11 +1,12 @@
 """Two pieces of notation that SymPy lacks: named quantities, and limits within a range."""
 
-from typing import Literal
+import re
 
 import sympy as sp
 from sympy.core.symbol import Str
+from sympy.printing.str import StrPrinter
 
-Side = Literal["above", "below", "both", "integers"]
+Approach = tuple[sp.Symbol, sp.Expr, str]
 
 
 class Named(sp.Expr):
@@ -41,6 +42,9 @@ class Named(sp.Expr):
     def _eval_derivative(self, variable: sp.Symbol) -> sp.Expr:
         return self.body.diff(variable)
 
+    def _sympystr(self, printer: StrPrinter) -> str:
+        return re.sub(r"#(\d)", lambda at: printer.doprint(self.shown[int(at[1]) - 1]), self.text)
+
 
 def unfold(expr: sp.Expr) -> sp.Expr:
     """`expr` with every name replaced by its meaning."""
@@ -59,7 +63,7 @@ class Limit(sp.Expr):
     is_real = True
     is_number = False
 
-    def __new__(cls, body: sp.Expr, *approaches: tuple[sp.Symbol, sp.Expr, Side]) -> "Limit":
+    def __new__(cls, body: sp.Expr, *approaches: Approach) -> "Limit":
         parts = (
             sp.Tuple(variable, sp.sympify(point, strict=True), Str(str(side)))
             for variable, point, side in approaches
@@ -71,7 +75,7 @@ class Limit(sp.Expr):
         return self.args[0]
 
     @property
-    def approaches(self) -> tuple[tuple[sp.Symbol, sp.Expr, str], ...]:
+    def approaches(self) -> tuple[Approach, ...]:
         return tuple((variable, point, str(side)) for variable, point, side in self.args[1:])
 
     @property
@@ -82,3 +86,7 @@ class Limit(sp.Expr):
     def free_symbols(self) -> set[sp.Symbol]:
         points = (point.free_symbols for _, point, _ in self.approaches)
         return (self.body.free_symbols - set(self.bound_symbols)).union(*points)
+
+    def _sympystr(self, printer: StrPrinter) -> str:
+        parts = (self.body, *(part for approach in self.approaches for part in approach))
+        return f"Limit({', '.join(map(printer.doprint, parts))})"

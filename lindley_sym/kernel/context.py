@@ -1,0 +1,115 @@
+"""The assumptions and earlier facts under which a rule is applied."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Concatenate, ParamSpec, final
+
+import sympy as sp
+
+from lindley_sym.kernel.claims import Claim, Rejected, as_claim
+from lindley_sym.kernel.facts import Fact, _make_fact
+from lindley_sym.kernel.reasoner import Reasoner
+from lindley_sym.kernel.terms import check_vocabulary
+
+Arguments = ParamSpec("Arguments")
+
+
+def checked_claim(statement: Claim | sp.Rel) -> Claim:
+    claim = as_claim(statement)
+    if type(claim) is not Claim:
+        raise Rejected(f"{claim} is not a plain claim")
+    check_vocabulary(claim.left)
+    check_vocabulary(claim.right)
+    return claim
+
+
+@final
+@dataclass(frozen=True)
+class Context:
+    """Each of the `facts` assumes nothing beyond `assumptions`. `using` admits any others."""
+
+    assumptions: tuple[Claim, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    def __post_init__(self) -> None:
+        assumptions = tuple(dict.fromkeys(map(checked_claim, self.assumptions)))
+        object.__setattr__(self, "assumptions", assumptions)
+        object.__setattr__(self, "facts", tuple(dict.fromkeys(self.facts)))
+        for fact in self.facts:
+            if type(fact) is not Fact or not set(fact.assumptions).issubset(assumptions):
+                raise Rejected(f"{fact} is not a fact under these assumptions")
+
+    def assume(self, *claims: Claim | sp.Rel) -> "Context":
+        return Context((*self.assumptions, *claims), self.facts)
+
+    def using(self, *facts: Fact) -> "Context":
+        """Also use `facts`, once their assumptions are shown to hold here."""
+        context = self
+        for fact in facts:
+            if not set(fact.assumptions).issubset(self.assumptions):
+                fact = specialise(context, fact)
+            context = Context(self.assumptions, (*context.facts, fact))
+        return context
+
+    def without(self, variables: Iterable[sp.Symbol]) -> "Context":
+        """Forget all that is assumed of `variables`, as one must to go under their binder."""
+        hidden = set(variables)
+        kept = tuple(c for c in self.assumptions if hidden.isdisjoint(c.free_symbols))
+        facts = (f for f in self.facts if set(f.assumptions).issubset(kept))
+        return Context(kept, tuple(f for f in facts if hidden.isdisjoint(f.claim.free_symbols)))
+
+    def reasoner(self) -> Reasoner:
+        """A fresh reasoner. Tactics may question it freely: its answers are not facts."""
+        return Reasoner([*self.assumptions, *(fact.claim for fact in self.facts)])
+
+
+def _rule(
+    name: str, formal: bool = False
+) -> Callable[
+    [Callable[Concatenate[Reasoner, Arguments], Claim]],
+    Callable[Concatenate[Context, Arguments], Fact],
+]:
+    """Turn a check, which returns the claim that it has verified, into a maker of facts."""
+
+    def decorate(
+        check: Callable[Concatenate[Reasoner, Arguments], Claim],
+    ) -> Callable[Concatenate[Context, Arguments], Fact]:
+        @wraps(check)
+        def apply(context: Context, /, *args: Arguments.args, **named: Arguments.kwargs) -> Fact:
+            if type(context) is not Context:
+                raise Rejected("a rule needs a context")
+            given = (*args, *named.values())
+            for argument in given:
+                _check_argument(argument)
+            try:
+                reasoner = Context.reasoner(context)
+                claim = checked_claim(check(reasoner, *args, **named))
+            except RecursionError:
+                raise Rejected("the step is nested too deeply") from None
+            premises = (*context.facts, *(each for each in given if isinstance(each, Fact)))
+            return _make_fact(context.assumptions, claim, name, premises, reasoner.lemmas, formal)
+
+        return apply
+
+    return decorate
+
+
+def _check_argument(argument: object) -> None:
+    """Only real facts are premises, and a look-alike is never taken for one."""
+    if isinstance(argument, Claim):
+        checked_claim(argument)
+    elif type(argument) is dict:
+        for part in (*argument, *argument.values()):
+            check_vocabulary(part)
+    elif isinstance(argument, sp.Basic):
+        check_vocabulary(argument)
+    elif type(argument) is not Fact:
+        raise Rejected(f"{argument!r} is not a fact, a claim or an expression")
+
+
+@_rule("specialisation")
+def specialise(reasoner: Reasoner, fact: Fact) -> Claim:
+    """A fact holds wherever its assumptions do."""
+    reasoner.admit(fact)
+    return fact.claim

@@ -1,0 +1,235 @@
+"""Rules for limits and derivatives, and for working under any binder."""
+
+import sympy as sp
+
+from lindley_sym.kernel import sources
+from lindley_sym.kernel.claims import SIGNS, Claim, Rejected, Unshown, equal
+from lindley_sym.kernel.context import _rule
+from lindley_sym.kernel.expansion import require_eventually, same_point, tends_to
+from lindley_sym.kernel.facts import Fact
+from lindley_sym.kernel.reasoner import Reasoner, inside_range
+from lindley_sym.kernel.terms import (
+    BINDERS,
+    INFINITIES,
+    free,
+    identity,
+    operands,
+    over,
+    range_of,
+    scope_of,
+    with_body,
+)
+from lindley_sym.symbolic.notation import Approach, Limit
+
+
+def _approaches(reasoner: Reasoner, node: sp.Expr) -> tuple[Approach, ...]:
+    if type(node) is not Limit or not node.approaches:
+        raise Rejected(f"{node} is not a limit")
+    for point in operands(node):
+        reasoner.require_defined(point)
+        if not point.free_symbols.isdisjoint(node.bound_symbols):
+            raise Rejected(f"the point {point} moves with the limit")
+    return node.approaches
+
+
+def near(reasoner: Reasoner, node: sp.Expr, *facts: Fact) -> Reasoner:
+    """Reason close to the point of a limit, where the assumptions of `facts` must hold."""
+    approaches = _approaches(reasoner, node)
+    moving = set(node.bound_symbols)
+    needed = [c for fact in facts for c in fact.assumptions if c.free_symbols & moving]
+    for claim in needed:
+        own = [a for a in approaches if a[0] in claim.free_symbols]
+        if len(own) > 1:
+            raise Rejected(f"{claim} ties together variables that move independently")
+        require_eventually(reasoner, claim, own[0])
+    inner = reasoner.inside(moving, needed)
+    for fact in facts:
+        inner.admit(fact)
+    return inner
+
+
+def within(reasoner: Reasoner, node: sp.Expr, fact: Fact) -> Reasoner:
+    """Reason under a binder, with a fact that must hold wherever the binder looks at its body."""
+    if type(node) is Limit:
+        return near(reasoner, node, fact)
+    _, (x,), _ = scope_of(node)
+    if type(node) is sp.Derivative:
+        conditions = [c for c in fact.assumptions if x in c.free_symbols]
+        for claim in conditions:
+            reasoner.require(claim)
+            reasoner.require_continuous(claim.left, [x])
+            reasoner.require_continuous(claim.right, [x])
+            if 0 in SIGNS.get(claim.relation, {0}):
+                raise Rejected(f"{claim} need not hold on both sides of {x}")
+    else:
+        reasoner.require_ordered(node)
+        conditions = inside_range(node)
+    inner = reasoner.inside([x], conditions)
+    inner.admit(fact)
+    return inner
+
+
+def combination(node: sp.Expr, expr: sp.Expr) -> sp.Expr:
+    """The body of `expr`, a linear combination of binders that range as `node` does."""
+    terms = []
+    for term in sp.Add.make_args(expr) if expr != 0 else ():
+        factors = list(sp.Mul.make_args(term))
+        alike = [
+            f
+            for f in factors
+            if type(f) is type(node)
+            and scope_of(f)[1] == scope_of(node)[1]
+            and identity(with_body(f, sp.S.One)) == identity(with_body(node, sp.S.One))
+        ]
+        if alike:
+            factors.remove(alike[0])
+        if not alike or any(not free(f).isdisjoint(scope_of(node)[1]) for f in factors):
+            raise Rejected(f"{term} is not a constant times something that ranges as {node} does")
+        terms.append(sp.Mul(*factors, scope_of(alike[0])[0], evaluate=False))
+    return sp.Add(*terms, evaluate=False)
+
+
+@_rule("termwise")
+def termwise(reasoner: Reasoner, claim: Claim, pointwise: Fact) -> Claim:
+    """Integrals, sums, limits and derivatives are linear, and all but derivatives keep order.
+
+    One side is such a binder, and the other a linear combination of like ones. `pointwise` relates
+    their bodies. The first side exists if it equals the other, or lies between it and 0.
+    """
+    node, relation, other = claim.left, claim.relation, claim.right
+    if not isinstance(node, BINDERS) or relation not in SIGNS or relation == "!=":
+        raise Rejected(f"{claim} does not compare an integral, sum, limit or derivative")
+    body = scope_of(node)[0]
+    inner = within(reasoner, node, pointwise)
+    inner.require(Claim(body, relation, combination(node, other)))
+    if relation == "=" and not reasoner.is_defined(other):
+        if type(other) is not type(node):
+            reasoner.require_defined(other)
+        reasoner.require_defined(node)
+        return claim
+    reasoner.require_defined(other)
+    if relation == "=":
+        return claim
+    if type(node) is sp.Derivative or (type(node) is Limit and 0 not in SIGNS[relation]):
+        raise Rejected(f"{relation} does not pass through {node}")
+    trapped = Claim(body, ">=" if "<" in relation else "<=")
+    if type(node) is Limit or not inner.holds(trapped):
+        reasoner.require_defined(node)
+    if 0 not in SIGNS[relation] and len(operands(node)) == 2:
+        _, _, low, high = range_of(node)
+        reasoner.require(Claim(low, "<=" if type(node) is sp.Sum else "<", high))
+    return claim
+
+
+@_rule("differentiation")
+def differentiate(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
+    if type(node) is not sp.Derivative:
+        raise Rejected(f"{node} is not a derivative")
+    body, (x,), _ = scope_of(node)
+    reasoner.require(equal(reasoner.derivative(body, x), value))
+    return equal(node, value)
+
+
+@_rule("continuity")
+def by_continuity(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
+    """A limit, in any number of variables, at an interior point where the body is continuous."""
+    arrived = [equal(variable, point) for variable, point, _ in _approaches(reasoner, node)]
+    if len(operands(node)) != len(arrived):
+        raise Rejected("continuity needs a finite point")
+    if not value.free_symbols.isdisjoint(node.bound_symbols):
+        raise Rejected(f"{value} still depends on the variable of the limit")
+    inner = reasoner.inside(node.bound_symbols, arrived)
+    inner.require_continuous(node.body, node.bound_symbols)
+    inner.require(equal(node.body, value))
+    return equal(node, value)
+
+
+@_rule("expansion")
+def by_expansion(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
+    """A limit in one variable, from an asymptotic series with a proved remainder."""
+    approach, *others = _approaches(reasoner, node)
+    reasoner.require_defined(value)
+    if others or not same_point(reasoner, tends_to(reasoner, node.body, approach), value):
+        raise Unshown(equal(node, value))
+    return equal(node, value)
+
+
+@_rule("squeeze")
+def squeeze(reasoner: Reasoner, node: sp.Expr, value: sp.Expr, below: Fact, above: Fact) -> Claim:
+    """The body lies between `below`'s right side and `above`'s, whose limits are both `value`."""
+    inner = near(reasoner, node, below, above)
+    for bound, relation in ((below.claim.right, ">="), (above.claim.right, "<=")):
+        inner.require(Claim(node.body, relation, bound))
+        reasoner.require(equal(with_body(node, bound), value))
+    return equal(node, value)
+
+
+@_rule("limit of a finite sum")
+def limit_of_sum(reasoner: Reasoner, node: sp.Expr) -> Claim:
+    _approaches(reasoner, node)
+    term, k, low, high = range_of(node.body)
+    fixed = low.free_symbols | high.free_symbols | {k}
+    if (
+        type(node.body) is not sp.Sum
+        or len(operands(node.body)) != 2
+        or fixed & set(node.bound_symbols)
+    ):
+        raise Rejected(f"{node.body} is not a finite sum with a fixed range")
+    if any(k in point.free_symbols for point in operands(node)):
+        raise Rejected(f"the point of {node} depends on {k}")
+    exchanged = over(sp.Sum, with_body(node, term), k, low, high)
+    reasoner.require_ordered(exchanged)
+    reasoner.require_defined(exchanged)
+    return equal(node, exchanged)
+
+
+def _limiting_integral(reasoner: Reasoner, node: sp.Expr, pointwise: Fact) -> sp.Expr:
+    """The integral of the integrand's `pointwise` limit, between the limits of the ends."""
+    approach, *others = _approaches(reasoner, node)
+    body, u, low, high = range_of(node.body)
+    inside_range(node.body)
+    if (
+        others
+        or type(node.body) is not sp.Integral
+        or u in approach[1].free_symbols | {approach[0]}
+    ):
+        raise Rejected(f"{node} is not the limit of an integral in one other variable")
+    everywhere = reasoner.inside([u])
+    everywhere.admit(pointwise)
+    everywhere.require(equal(with_body(node, body), pointwise.claim.right))
+    ends = (tends_to(reasoner, end, approach) for end in (low, high))
+    return over(sp.Integral, pointwise.claim.right, u, *(getattr(e, "expr", e) for e in ends))
+
+
+@_rule("Scheffé's lemma")
+def scheffe(reasoner: Reasoner, node: sp.Expr, total: Fact, pointwise: Fact) -> Claim:
+    """The limit of the mass that a density gives to a range within its support.
+
+    `total` says that the density integrates to 1 over a support that grows to the whole line, and
+    `pointwise` gives its limit, which must be known to integrate to 1 too.
+    """
+    limiting = _limiting_integral(reasoner, node, pointwise)
+    body, u, low, high = range_of(node.body)
+    _, _, bottom, top = range_of(total.claim.left)
+    whole = over(sp.Integral, body, u, bottom, top)
+    close = near(reasoner, node, total)
+    close.require(equal(whole, 1))
+    close.require_ordered(whole)
+    close.inside([u], inside_range(whole)).require(Claim(body, ">="))
+    for end, edge, infinity in ((low, bottom, -sp.oo), (high, top, sp.oo)):
+        if tends_to(reasoner, edge, node.approaches[0]) is not infinity:
+            raise Rejected(f"cannot show that the end {edge} of the support tends to {infinity}")
+        if end != edge and tends_to(reasoner, end, node.approaches[0]) in INFINITIES:
+            raise Rejected(f"{end} must be an end of the support, or have a finite limit")
+    reasoner.require(equal(over(sp.Integral, pointwise.claim.right, u, -sp.oo, sp.oo), 1))
+    reasoner.require_ordered(limiting)
+    reasoner.lemmas.add(sources.SCHEFFE)
+    return equal(node, limiting)
+
+
+@_rule("formal exchange of limit and integral", formal=True)
+def exchange_formally(reasoner: Reasoner, node: sp.Expr, pointwise: Fact) -> Claim:
+    """Integrate a pointwise limit with no bound on the remainder. The result is only `formal`."""
+    limiting = _limiting_integral(reasoner, node, pointwise)
+    reasoner.require_defined(limiting)
+    return equal(node, limiting)

@@ -1,0 +1,73 @@
+"""Every lemma that a proof may cite. All are general textbook results."""
+
+from lindley_sym.kernel.facts import Lemma
+
+_DLMF = "NIST Digital Library of Mathematical Functions"
+
+NORMALISATION = Lemma(
+    "normalisation",
+    "Normalising integrals",
+    "The normal, beta, gamma and Student densities integrate to 1.",
+    "Casella and Berger, Statistical Inference, 2nd ed., sections 3.3 and 5.3",
+    "casella-berger",
+)
+SYMMETRY = Lemma(
+    "symmetry",
+    "Symmetry of the distribution functions",
+    "Φ(−z) = 1 − Φ(z), likewise for Student's distribution, and I(x; a, b) = 1 − I(1 − x; b, a).",
+    f"{_DLMF}, sections 7.4 and 8.17",
+    "dlmf",
+)
+CONTINUITY = Lemma(
+    "continuity",
+    "Continuity of the distribution functions",
+    "The beta, gamma and Student distribution functions are jointly continuous in the point and "
+    "the shapes, where the shapes are positive.",
+    f"{_DLMF}, sections 8.2 and 8.17",
+    "dlmf",
+)
+STIRLING = Lemma(
+    "stirling",
+    "Stirling's series",
+    "As x → ∞, log Γ(x) = (x − ½) log x − x + ½ log 2π + 1/(12x) − …, and the error is of the "
+    "order of the first term left out.",
+    f"{_DLMF}, section 5.11",
+    "dlmf",
+)
+SCHEFFE = Lemma(
+    "scheffe",
+    "Scheffé's lemma",
+    "If probability densities converge at every point to a probability density, their "
+    "probabilities converge, uniformly over all sets.",
+    "Scheffé, A useful convergence theorem for probability distributions, 1947",
+    "scheffe",
+)
+BINOMIAL_THEOREM = Lemma(
+    "binomial-theorem",
+    "The binomial theorem",
+    "The expansion of (x + y)ⁿ for a whole number n, and of (1 − x) to any power for |x| < 1.",
+    f"{_DLMF}, sections 1.2 and 4.6",
+    "dlmf",
+)
+POWER_SERIES = Lemma(
+    "power-series",
+    "The exponential and logarithmic series",
+    "The Maclaurin series of exp x converges to it everywhere, and that of log(1 − x) for "
+    "−1 ≤ x < 1.",
+    f"{_DLMF}, sections 4.2 and 4.6",
+    "dlmf",
+)
+GAMMA_IDENTITIES = Lemma(
+    "gamma-identities",
+    "Duplication and reflection",
+    "Legendre's formula for Γ(2x), and Euler's formula Γ(x) Γ(1 − x) = π / sin πx.",
+    f"{_DLMF}, section 5.5",
+    "dlmf",
+)
+BASEL = Lemma(
+    "basel",
+    "Euler's sum",
+    "The reciprocals of the squares sum to π²/6.",
+    f"{_DLMF}, section 25.6",
+    "dlmf",
+)
