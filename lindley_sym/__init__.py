@@ -7,15 +7,19 @@ from typing import Any
 _HOMES = {
     "InputError": "errors",
     "Undecided": "errors",
+    "book": "teaching.book",
     "check": "engine.check",
     "compare": "models.compare",
     "derive": "engine.derive",
+    "difference": "models.difference",
     "evaluate": "symbolic.evaluate",
     "lambdify": "symbolic.lambdify",
     "parse": "symbolic.parser",
     "prove": "derivations",
     "theorems": "derivations",
+    "update": "models.update",
     "verify": "studies.verify",
+    "worksheet": "teaching.worksheet",
 }
 
 

@@ -1,8 +1,10 @@
 """A checked proof, as it is printed: chains of kernel facts with words between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from lindley_sym.kernel import Claim, Fact, Lemma
+from lindley_sym.tactics.steps import Justification
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class Step:
     reason: str
     # Routine steps (algebra, unfolding a name) are the ones that a sketch leaves out.
     routine: bool = False
+    # The tactics that found the step, so that it can be tried again on another claim.
+    method: tuple[Justification, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def kind(self) -> str:
@@ -57,3 +61,9 @@ class Proof:
     @property
     def status(self) -> str:
         return "formal" if any(fact.formal for fact in self.results) else "proved"
+
+    def render(self, format: str = "text", **options: Any) -> str | bytes:
+        """The proof as text, Markdown, LaTeX, HTML or PDF."""
+        from lindley_sym.render.proofs import render
+
+        return render(self, format, **options)

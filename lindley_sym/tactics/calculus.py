@@ -1,0 +1,146 @@
+"""Finding the value of a derivative, limit or integral, as a fact."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel.expansion import require_eventually, tends_to
+from lindley_sym.kernel.integrals import end_limits
+from lindley_sym.kernel.ratios import Ratio
+from lindley_sym.kernel.reasoner import inside_range
+from lindley_sym.kernel.terms import (
+    BINDERS,
+    INFINITIES,
+    derivative_of,
+    free,
+    operands,
+    range_of,
+    scope_of,
+    substitute,
+    subterms,
+    with_body,
+)
+from lindley_sym.symbolic.notation import Limit, unfold
+from lindley_sym.tactics.antiderivatives import antiderivatives
+from lindley_sym.tactics.tidy import tidy
+
+
+def binders(*exprs: sp.Expr) -> list[sp.Expr]:
+    """The outermost integrals, sums, limits and derivatives."""
+    found = (term for expr in exprs for term in subterms(expr) if isinstance(term, BINDERS))
+    return list(dict.fromkeys(found))
+
+
+def under(context: Context, node: sp.Expr, given: Iterable[Claim] = ()) -> Context:
+    """The context for the body of a binder. For a limit, `given` holds close to its point."""
+    _, variables, _ = scope_of(node)
+    outer = context.without(variables)
+    if type(node) is sp.Derivative:
+        strict = (c for c in context.assumptions if c.relation in ("<", ">", "!="))
+        return outer.assume(*strict, *given)
+    if type(node) is not Limit:
+        return outer.assume(*inside_range(node), *given)
+    for approach in node.approaches:
+        x, point, side = approach
+        for claim in (c for c in context.assumptions if c.free_symbols & set(variables) == {x}):
+            with suppress(Rejected):
+                require_eventually(outer.reasoner(), claim, approach)
+                outer = outer.assume(claim)
+        if point in INFINITIES:
+            outer = outer.assume(Claim(x, ">" if point is sp.oo else "<"))
+        else:
+            outer = outer.assume(Claim(x, {"above": ">", "below": "<"}.get(side, "!="), point))
+        outer = outer.assume(integer(x)) if side == "integers" else outer
+    return outer.assume(*given)
+
+
+def derivative(context: Context, expr: sp.Expr, x: sp.Symbol) -> Fact:
+    value = context.reasoner().derivative(expr, x)
+    return kernel.differentiate(context, derivative_of(expr, x), value)
+
+
+def _limit_of_sum(context: Context, node: sp.Expr) -> Fact:
+    exchanged = with_body(node.body, with_body(node, range_of(node.body).body))
+    each = limit(under(context, exchanged), range_of(exchanged).body)
+    value = each.claim.right and with_body(exchanged, each.claim.right)
+    summed = kernel.termwise(context, equal(exchanged, value), each)
+    return kernel.join(context, kernel.limit_of_sum(context.using(summed), node), summed)
+
+
+def limit(context: Context, node: sp.Expr) -> Fact:
+    """By continuity where that is enough, and otherwise by expansion."""
+    for part in binders(node.body):
+        finite_sum = type(part) is sp.Sum and len(operands(part)) == 2
+        if finite_sum and not free(part).isdisjoint(node.bound_symbols):
+            with suppress(Rejected):
+                context = context.using(_limit_of_sum(context, with_body(node, part)))
+    points = {variable: point for variable, point, _ in node.approaches}
+    if not any(point in INFINITIES for point in points.values()):
+        try:
+            value = substitute(unfold(node.body), points)
+            if any(part.is_Pow and part.base == 0 for part in subterms(value)):
+                value = tidy(context.reasoner(), value)
+            return kernel.by_continuity(context, node, value)
+        except Rejected:
+            if len(points) > 1:
+                raise
+    reasoner = context.reasoner()
+    value = tends_to(reasoner, node.body, node.approaches[0])
+    if not isinstance(value, Ratio):
+        raise Rejected(f"{node} is infinite")
+    return kernel.by_expansion(context, node, tidy(reasoner, value))
+
+
+def from_antiderivative(context: Context, node: sp.Expr, primitive: sp.Expr) -> Fact:
+    body, x, _, _ = range_of(node)
+    slope = kernel.differentiate(under(context, node), derivative_of(primitive, x), body)
+    lower, upper = (limit(context, end) for end in end_limits(node, primitive))
+    value = upper.claim.right - lower.claim.right
+    return kernel.by_antiderivative(context.using(lower, upper), node, value, primitive, slope)
+
+
+def integral(context: Context, node: sp.Expr) -> Fact:
+    inner = under(context, node).reasoner()
+    inner.require_defined(range_of(node).body)
+    failure = Rejected(f"no antiderivative was found for {node}")
+    for primitive in antiderivatives(inner, node):
+        try:
+            return from_antiderivative(context, node, primitive)
+        except Rejected as error:
+            failure = error
+    raise failure
+
+
+def with_existence(context: Context, expr: sp.Expr) -> Context:
+    """Add what can be found to show that the binders in `expr` exist."""
+    for node in binders(expr):
+        if not context.reasoner().is_defined(node):
+            with suppress(Rejected):
+                context = context.using(closed_form(context, node))
+    return context
+
+
+@lru_cache(maxsize=1024)
+def closed_form(context: Context, node: sp.Expr) -> Fact:
+    """`node` equals an expression without it. Binders inside it are worked out first."""
+    body, variables, _ = scope_of(node)
+    inner, steps = under(context, node), []
+    for nested in binders(body):
+        with suppress(Rejected):
+            if not free(nested).isdisjoint(variables):
+                steps.append(closed_form(inner, nested))
+    if steps:
+        simpler = unfold(body).xreplace({unfold(f.claim.left): f.claim.right for f in steps})
+        pointwise = kernel.deduce(inner.using(*steps), equal(body, simpler))
+        value = closed_form(context, with_body(node, simpler))
+        same = kernel.termwise(context.using(value), equal(node, value.claim.left), pointwise)
+        return kernel.join(context, same, value)
+    if type(node) is sp.Derivative:
+        return derivative(context, body, *variables)
+    if type(node) is sp.Sum:
+        return kernel.write_out(context, node)
+    return limit(context, node) if type(node) is Limit else integral(context, node)

@@ -1,0 +1,216 @@
+"""Ways to justify one step of a calculation.
+
+A justification is a fact to use, or a tactic: a function that is shown the step's claim and
+returns facts that help. Whatever they return, the kernel then checks the claim itself.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import TypeAlias
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, as_claim, equal
+from lindley_sym.kernel.integrals import end_limits
+from lindley_sym.kernel.limits import combination
+from lindley_sym.kernel.reasoner import difference
+from lindley_sym.kernel.sums import telescoped
+from lindley_sym.kernel.terms import (
+    derivative_of,
+    free,
+    identity,
+    over,
+    range_of,
+    scope_of,
+    with_body,
+)
+from lindley_sym.tactics.calculus import (
+    binders,
+    closed_form,
+    from_antiderivative,
+    limit,
+    under,
+    with_existence,
+)
+from lindley_sym.tactics.tidy import tidy
+
+Tactic: TypeAlias = Callable[[Context, Claim], Iterable[Fact]]
+Justification: TypeAlias = Fact | Tactic
+
+
+def show(context: Context, claim: Claim | sp.Rel, *by: Justification) -> Fact:
+    """Check `claim` by algebra, with the help of each justification in turn."""
+    claim = as_claim(claim)
+    for justification in by:
+        for fact in justification(context, claim) if callable(justification) else [justification]:
+            if fact.claim == claim and fact.assumptions == context.assumptions:
+                return fact
+            context = context.using(fact)
+    return kernel.deduce(context, claim)
+
+
+def _changed(claim: Claim) -> tuple[list[sp.Expr], list[sp.Expr]]:
+    """The binders that only the left side has, and those that only the right side has."""
+    left, right = binders(claim.left), binders(claim.right)
+    shared = set(map(identity, left)) & set(map(identity, right))
+    return [b for b in left if identity(b) not in shared], [
+        b for b in right if identity(b) not in shared
+    ]
+
+
+def _subject(claim: Claim, kind: type) -> sp.Expr:
+    left, right = _changed(claim)
+    for node in (*left, *right):
+        if type(node) is kind:
+            return node
+    raise Rejected(f"{claim} changes no {kind.__name__.lower()}")
+
+
+def calculus(context: Context, claim: Claim) -> Iterator[Fact]:
+    """Work out each derivative, limit and integral that the step changes, or needs to exist."""
+    left, right = _changed(claim)
+    known = {identity(fact.claim.left) for fact in context.facts}
+    for node in binders(claim.left, claim.right):
+        if node in left + right:
+            if identity(node) not in known:
+                yield closed_form(context, node)
+        elif not context.reasoner().is_defined(node):
+            yield closed_form(context, node)
+
+
+def instance(fact: Fact, values: dict[sp.Symbol, sp.Expr | int]) -> Tactic:
+    """An earlier fact, at other values of its variables."""
+    exact = {variable: sp.sympify(value, strict=True) for variable, value in values.items()}
+    return lambda context, _: [kernel.instantiate(context, fact, exact)]
+
+
+def helped_by(statement: Claim | sp.Rel, *by: Justification) -> Tactic:
+    """A side fact, which is checked but not printed."""
+    return lambda context, _: [show(context, statement, *by)]
+
+
+def antiderivative(primitive: sp.Expr) -> Tactic:
+    return lambda context, claim: [
+        from_antiderivative(context, _subject(claim, sp.Integral), primitive)
+    ]
+
+
+def termwise(*by: Justification, given: Iterable[Claim | sp.Rel] = ()) -> Tactic:
+    """Work under the integral, sum, limit or derivative; `by` justifies the step for its body.
+
+    Either the step's left side is the binder, or each binder that it changes is a constant times
+    one on the other side. `given` are conditions that hold near the point of a limit.
+    """
+    conditions = tuple(map(as_claim, given))
+
+    def relate(context: Context, claim: Claim) -> Fact:
+        body = Claim(scope_of(claim.left)[0], claim.relation, combination(claim.left, claim.right))
+        pointwise = show(under(context, claim.left, conditions), body, *by)
+        return kernel.termwise(with_existence(context, claim.right), claim, pointwise)
+
+    def proportional(context: Context, node: sp.Expr, other: sp.Expr) -> Fact:
+        body, variables, _ = scope_of(node)
+        combination(node, other)
+        factor = sp.S.One
+        with suppress(Rejected):
+            inner = under(context, node, conditions).reasoner()
+            ratio = tidy(inner, inner.normal(body) / inner.normal(scope_of(other)[0]))
+            factor = ratio if free(ratio).isdisjoint(variables) else factor
+        return relate(context, equal(node, factor * other))
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        left, right = _changed(claim)
+        if claim.relation != "=" or (left == [claim.left] and len(right) != 1):
+            yield relate(context, claim)
+            return
+        for node in left:
+            failure = Rejected(f"nothing on the other side ranges as {node} does")
+            for pair in (p for other in right for p in ((node, other), (other, node))):
+                try:
+                    yield proportional(context, *pair)
+                    break
+                except Rejected as error:
+                    failure = error if "ranges as" in str(failure) else failure
+            else:
+                raise failure
+
+    return tactic
+
+
+def telescoping(running: sp.Expr, *by: Justification) -> Tactic:
+    """Each term of the step's sum is the rise of `running` from one index to the next."""
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        node = _subject(claim, sp.Sum)
+        following, start, finish = telescoped(node, running)
+        rise = equal(range_of(node).body, difference(following, running))
+        step = show(under(context, node), rise, *by)
+        ends = [limit(context, end) for end in binders(start, finish)]
+        yield from ends
+        yield kernel.telescope(context.using(*ends), node, difference(finish, start), running, step)
+
+    return tactic
+
+
+def split_at(node: sp.Expr, middle: sp.Expr | int) -> Tactic:
+    """Split the range of `node` in two. A part with one term is written out."""
+
+    def tactic(context: Context, _: Claim) -> Iterator[Fact]:
+        yield (halves := kernel.split_range(context, node, sp.sympify(middle, strict=True)))
+        for part in halves.claim.right.args:
+            if range_of(part).low == range_of(part).high:
+                yield kernel.write_out(context, part)
+
+    return tactic
+
+
+def differentiating(*by: Justification) -> Tactic:
+    """Work out the derivative on the left; `by` then relates the result to the right side."""
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        yield (worked := closed_form(context, claim.left))
+        yield show(context, Claim(worked.claim.right, claim.relation, claim.right), *by)
+
+    return tactic
+
+
+def zero_derivative(x: sp.Symbol, low: sp.Expr | int, high: sp.Expr | int, *known: Fact) -> Tactic:
+    """The two sides have the same derivative in `x` on an interval, and agree at its lower end.
+
+    `known` may give that derivative and that limit, where the right side is constant.
+    """
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        interval = over(sp.Integral, 1, x, low, high)
+        function, value = claim.left, claim.right
+        if x in free(value):
+            function, value = difference(function, value), sp.S.Zero
+        flat = equal(derivative_of(function, x), 0)
+        slope = show(under(context, interval), flat, *known, calculus)
+        start = show(context, equal(end_limits(interval, function)[0], value), *known, calculus)
+        yield kernel.by_zero_derivative(context.using(start), function, value, interval, slope)
+
+    return tactic
+
+
+def squeezed(below: Fact, above: Fact) -> Tactic:
+    """The body of the step's limit is at least `below`'s right side, and at most `above`'s."""
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        bounds = (with_body(claim.left, fact.claim.right) for fact in (below, above))
+        limits = [show(context, equal(bound, claim.right), calculus) for bound in bounds]
+        yield kernel.squeeze(context.using(*limits), claim.left, claim.right, below, above)
+
+    return tactic
+
+
+def cases(pivot: sp.Expr, *by: Justification) -> Tactic:
+    """Argue apart for each sign of `pivot`."""
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        options = (context.assume(Claim(pivot, relation)) for relation in ("<", "=", ">"))
+        branches = [show(case, claim, *by) for case in options if not case.reasoner().is_absurd()]
+        yield kernel.by_cases(context, claim, pivot, *branches)
+
+    return tactic

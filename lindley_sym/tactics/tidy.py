@@ -1,0 +1,48 @@
+"""Writing the kernel's normal form back as a formula that a person would write."""
+
+import sympy as sp
+
+from lindley_sym.kernel.ratios import GENERATORS, Ratio, atoms_in, coefficients, summands
+from lindley_sym.kernel.reasoner import Reasoner
+
+
+def tidy(reasoner: Reasoner, value: Ratio | sp.Expr) -> sp.Expr:
+    """A short formula for a defined value. It is a guess until the kernel has compared the two."""
+    content, factors = (value if isinstance(value, Ratio) else reasoner.normal(value)).factors()
+    exponent, parts = reasoner.number(0), []
+    for factor, power in factors:
+        if factor.atom in reasoner.logarithms:
+            exponent += reasoner.logarithms[factor.atom] * power
+        elif len(factor.top) == 2 and reasoner.evident_sign(factor) == {-1}:
+            content *= (-1) ** abs(power)
+            parts.append(_polynomial(reasoner, -factor) ** power)
+        else:
+            parts.append(_polynomial(reasoner, factor) ** power)
+    for index in atoms_in(exponent.top):
+        atom, line = reasoner.atoms[index], coefficients(exponent.top, index)
+        if atom.kind is sp.log and len(line) == 2 and index not in atoms_in(exponent.bottom):
+            weight = reasoner.ratio(line[1], exponent.bottom)
+            if all(reasoner.atoms[i].kind is not sp.log for i in atoms_in(weight.top)):
+                parts.append(_polynomial(reasoner, atom.args[0]) ** tidy(reasoner, weight))
+                exponent -= weight * reasoner.ratio(GENERATORS[index])
+    if not exponent.is_zero:
+        parts.append(sp.exp(tidy(reasoner, exponent)))
+    return _merged([reasoner.number(content).expr, *parts])
+
+
+def _polynomial(reasoner: Reasoner, value: Ratio) -> sp.Expr:
+    if value.atom is not None:
+        atom = reasoner.atoms[value.atom]
+        return atom.write(*(tidy(reasoner, arg) for arg in atom.args))
+    if len(value.top) == 1 or not value.bottom.is_one():
+        return value.expr
+    return sp.Add(*(tidy(reasoner, reasoner.ratio(term)) for term in summands(value.top)))
+
+
+def _merged(parts: list[sp.Expr]) -> sp.Expr:
+    """One power for each base."""
+    exponents: dict[sp.Expr, sp.Expr] = {}
+    for part in parts:
+        base, exponent = part.as_base_exp()
+        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
+    return sp.Mul(*(base**exponent for base, exponent in exponents.items()))
