@@ -1,6 +1,6 @@
 """Time the beta and gamma tails beside mpmath and Arb, and print Markdown tables.
 
-    python benchmarks/tails.py [--shapes decimal|half] [--limit SECONDS]
+    python benchmarks/tails.py [--limit SECONDS]
 
 Every contender gets the same exact arguments, new on each call, in a forked process with a limit on
 its CPU time. Arb's precision is doubled until it has the digits. An answer counts only if it agrees
@@ -109,25 +109,39 @@ def warm_up():
         contender(family, arguments(family, 100, 0, "decimal", 0), max(DIGITS))
 
 
-def compare_with_peers(shapes, limit):
-    print(f"Milliseconds per call: ours / mpmath / Arb. – is no right answer within {limit} s.\n")
+def race(case, shapes, limit):
+    """Our time, mpmath's and Arb's."""
+    peers = (seconds(peer, case, shapes, limit) for peer in (with_mpmath, with_arb))
+    return seconds(ours, case, shapes, 60), *peers
+
+
+def decimal_shapes(limit):
+    print("Shapes such as 530.303. Milliseconds per call: ours / mpmath / Arb.")
+    print(f"A dash is an error, a wrong answer, or none within {limit} s.\n")
     print("| tail | n | sd from mean |" + "".join(f" {d:,} digits |" for d in DIGITS))
     print("| --- | ---: | ---: |" + " --- |" * len(DIGITS))
-    timed = []
-    for family, n, distance in product(("beta", "gamma"), SIZES, DISTANCES):
-        cells = []
-        for digits in DIGITS:
-            case = (family, n, distance, digits)
-            own = seconds(ours, case, shapes, 60)
-            peers = [seconds(peer, case, shapes, limit) for peer in (with_mpmath, with_arb)]
-            cells.append(" / ".join(map(milliseconds, (own, *peers))))
-            if any(peers):
-                timed.append((case, own, min(filter(None, peers))))
-        print(f"| {family} | {n:,} | {distance} | {' | '.join(cells)} |", flush=True)
-    summarise(timed)
+    results = {}
+    for row in product(("beta", "gamma"), SIZES, DISTANCES):
+        times = {(*row, digits): race((*row, digits), "decimal", limit) for digits in DIGITS}
+        cells = (" / ".join(map(milliseconds, cell)) for cell in times.values())
+        print("| {} | {:,} | {} | {} |".format(*row, " | ".join(cells)), flush=True)
+        results |= times
+    summarise(results)
 
 
-def summarise(timed):
+def half_integer_shapes(limit):
+    print("\nShapes such as 530.5, which are exact in binary and suit Arb best, at 2 sd:")
+    cases = product(("beta", "gamma"), SIZES, (2,), DIGITS)
+    summarise({case: race(case, "half", limit) for case in cases})
+
+
+def summarise(results):
+    timed = [
+        (case, own, min(filter(None, peers)))
+        for case, (own, *peers) in results.items()
+        if any(peers)
+    ]
+
     def gain(rows):
         return f"{statistics.geometric_mean(peer / own for _, own, peer in rows):.1f}×"
 
@@ -142,21 +156,21 @@ def summarise(timed):
     print(f"{late} cases take more than twice the better peer's time plus 0.1 ms.")
 
 
-def huge_samples(shapes):
+def huge_samples():
     print("\nMilliseconds per call at n = 10¹⁸:\n")
     print("| tail | sd from mean |" + "".join(f" {d:,} digits |" for d in (*DIGITS, 10_000)))
     print("| --- | ---: |" + " ---: |" * (len(DIGITS) + 1))
-    for family, distance in product(("beta", "gamma"), (0, 2, 1000)):
+    for family, distance in product(("beta", "gamma"), (0, 1000)):
         cases = ((family, 10**18, distance, digits) for digits in (*DIGITS, 10_000))
-        cells = (milliseconds(seconds(ours, case, shapes, 60)) for case in cases)
+        cells = (milliseconds(seconds(ours, case, "decimal", 60)) for case in cases)
         print(f"| {family} | {distance:,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--shapes", choices=("decimal", "half"), default="decimal")
     parser.add_argument("--limit", type=float, default=0.5, help="CPU seconds for a peer's call")
     options = parser.parse_args()
     warm_up()
-    compare_with_peers(options.shapes, options.limit)
-    huge_samples(options.shapes)
+    decimal_shapes(options.limit)
+    half_integer_shapes(options.limit)
+    huge_samples()

@@ -28,7 +28,7 @@ def taylor_is_faster(decay: int, per: int, variance: int, over: int, bits: int) 
     integration well away from the zeros of V.
     """
     # The series wins if it is done in this many terms for each unit of log(accuracy).
-    even = 6 if bits < 600 else 12 if bits < 2500 else 20
+    even = 6 if bits < 200 else 9 if bits < 2500 else 24
     return 3 * variance * (per - even * decay) > even * even * bits * over * per
 
 
