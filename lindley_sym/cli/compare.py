@@ -72,7 +72,7 @@ app = lazy_group(MODELS, _load, name="compare", subcommand_metavar="MODEL [OPTIO
 
 @app.callback(invoke_without_command=True)
 def _group(context: typer.Context) -> None:
-    """Set a p-value beside the posterior probability and the point null.
+    """Set a p-value beside the Bayesian answers.
 
     Numbers are exact, and may be formulas such as 1/3. Every digit printed is right.
 

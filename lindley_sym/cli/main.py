@@ -1,6 +1,7 @@
 """The entry point: find the command, run it, and turn how it ended into an exit status."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -87,9 +88,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _complain("undecided: out of memory", Status.UNDECIDED)
     except (KeyboardInterrupt, typer.Abort):
         return Status.INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes once more as it exits, and would report the same closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (BrokenPipeError, SystemExit) as error:
+        # Typer answers a closed pipe with status 1, which here would mean "refuted".
+        if isinstance(error, SystemExit) and not isinstance(error.__context__, BrokenPipeError):
+            raise
         return Status.CLOSED_PIPE
     return status if isinstance(status, int) else Status.DONE
 
@@ -103,6 +105,11 @@ def run() -> None:
     """The `lindley` program."""
     # Loading SymPy makes many objects and no garbage; looking for some costs a fifth of the start.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     status = main()
+    if status in (Status.CLOSED_PIPE, Status.BAD_INPUT):
+        # Python flushes once more as it exits, and would report the same failure to write.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     gc.freeze()
     sys.exit(status)

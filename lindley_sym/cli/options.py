@@ -105,12 +105,13 @@ def emit(content: str | bytes, output: Path | None = None) -> None:
     if isinstance(content, bytes) and sys.stdout.isatty():
         raise InputError("this format is not text: name a file with -o")
     try:
+        if isinstance(content, str):
+            sys.stdout.write(content)
+        else:
+            sys.stdout.buffer.write(content)
         sys.stdout.flush()
-        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError as error:
-        # Left alone, Typer would end with 1, which here means "refuted".
-        raise typer.Exit(Status.CLOSED_PIPE) from error
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"cannot write to standard output: {error.strerror}") from error
 

@@ -137,4 +137,4 @@ def _half_lines(values: Values, prior: Distribution) -> dict[Interval, Term]:
 @cache
 def _marginals() -> tuple[sp.Expr, sp.Expr]:
     # The side away from t has the same mass whichever sign t has.
-    return _TEST.marginal(r), _TEST.marginal(r, *_HALVES[0]).xreplace({sp.sign(t_): sp.S.One})
+    return _TEST.marginal(r), TTest(sp.Abs(t_), nu, n).marginal(r, *_HALVES[0])

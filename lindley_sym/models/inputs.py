@@ -1,6 +1,7 @@
 """The numbers that a user gives a model: read exactly, checked, and shown again."""
 
 from itertools import islice
+from math import isqrt
 from typing import Any
 
 import sympy as sp
@@ -65,7 +66,10 @@ def count(value: Any, name: str, least: int = 0) -> sp.Integer:
 
 def root(variance: Any) -> sp.Expr:
     """An exact square root, in which SymPy does not spend time looking for square factors."""
-    return inert(sp.Pow, number(variance, "a variance"), sp.S.Half)
+    square = number(variance, "a variance")
+    if square.is_Rational and all(isqrt(part) ** 2 == part for part in (square.p, square.q)):
+        return sp.Rational(isqrt(square.p), isqrt(square.q))
+    return inert(sp.Pow, square, sp.S.Half)
 
 
 def pair(values: Any, name: str) -> tuple[Any, Any]:

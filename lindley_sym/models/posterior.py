@@ -75,7 +75,8 @@ def recognise(
         matches.append(found)
     for found in matches:
         start, end = found.support
-        if support and not ((support[0] - start).is_negative or (end - support[1]).is_negative):
+        margins = (support[0] - start, end - support[1]) if support else ()
+        if support and not any(margin.is_extended_negative for margin in margins):
             return Truncated(found, *support)
     return None
 

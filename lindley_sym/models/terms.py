@@ -6,7 +6,7 @@ analysis is a small tree of textbook formulas, which is also its worked example.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import sympy as sp
@@ -23,6 +23,13 @@ Values: TypeAlias = Mapping[sp.Symbol, "sp.Expr | Term"]
 
 # How far to look before a quantity that may be exactly zero is reported as a bound: 300 digits.
 _ZERO_SEARCH_BITS = 1_000
+_ONE = mpf(1)
+
+
+def _certify(compute: Callable[[], arb], digits: int) -> arb:
+    # The clock starts once this thread has the arithmetic to itself.
+    with working_precision(64), time_limit(EVALUATION_SECONDS):
+        return refine(compute, digits)
 
 
 class Term:
@@ -57,32 +64,33 @@ class Term:
             return arb.nan()
         return self._evaluator.enclose(values)[0]
 
-    def certified(self, digits: int, max_bits: int | None = None) -> arb:
-        # The clock starts once this thread has the arithmetic to itself.
-        with working_precision(64), time_limit(EVALUATION_SECONDS):
-            return refine(lambda: arb(self.ball()), digits, max_bits)
-
     def value(self, digits: int) -> mpf:
-        return to_mpf(self.certified(digits))
+        return to_mpf(_certify(lambda: arb(self.ball()), digits))
 
     def probability(self, digits: int) -> mpf:
         """The value, whose last bit is never allowed to take it past 1."""
-        return min(self.value(digits), mpf(1))
+        return min(self.value(digits), _ONE)
+
+    def is_positive(self) -> bool:
+        with working_precision(64):
+            ball = self.ball()
+        return bool(ball > 0 if ball > 0 or ball <= 0 else self.value(1) > 0)
 
     def value_or_bound(self, digits: int) -> tuple[mpf, mpf | None]:
         """The value; or, where no precision tells it from zero, zero and a bound on its size."""
-        with working_precision(64), time_limit(EVALUATION_SECONDS):
+        bounds = []
+
+        def off_zero() -> arb:
+            ball = arb(self.ball())
+            if ball.is_zero() or not (ball.is_finite() and 0 in ball):
+                return ball
             slow = any(term.formula.has(sp.Integral) for term in self.parts())
-            reach = 2 * target_bits(digits) + (0 if slow else _ZERO_SEARCH_BITS)
+            if ctx.prec < 2 * target_bits(digits) + (0 if slow else _ZERO_SEARCH_BITS):
+                return ball
+            bounds.append(to_mpf(ball.abs_upper()))
+            return arb(0)
 
-            def off_zero() -> arb:
-                ball = arb(self.ball())
-                return arb(0) if ctx.prec >= reach and ball.is_finite() and 0 in ball else ball
-
-            ball = refine(off_zero, digits)
-            if ball.is_zero() and not arb(self._ball).is_zero():
-                return mpf(0), to_mpf(arb(self._ball).abs_upper())
-            return to_mpf(ball), None
+        return to_mpf(_certify(off_zero, digits)), bounds[0] if bounds else None
 
     def parts(self) -> Iterator["Term"]:
         """The terms that this one rests on, and last this one."""

@@ -87,7 +87,12 @@ def update(
 
 def _column(given: Any, role: str, names: list[Any] | None) -> list[Term]:
     items = listed(given, role)
-    formula = compiled(items[0]) if len(items) == 1 else None
+    try:
+        formula = compiled(items[0]) if len(items) == 1 else None
+    except InputError as error:
+        raise InputError(
+            f"the {role} is neither a list with commas nor a formula: {error}"
+        ) from None
     if formula is not None and formula.variables:
         if len(formula.variables) > 1 or names is None:
             raise InputError(

@@ -129,8 +129,7 @@ class Weighing:
         ]
         inner = ends[0] != distribution.support[0] and ends[1] != distribution.support[1]
         # Two tails that are both nearly 1 would cancel, where their opposites do not.
-        below = _between(distribution, distribution.support[0], ends[0], False)
-        from_above = inner and Term(below, values).value(1) > 0.5
+        from_above = inner and Term(_below(distribution, ends[0]), values).value(1) > 0.5
         return Term(_between(distribution, *ends, from_above), values, label)
 
     def _named_posterior(self) -> Distribution | None:
@@ -140,7 +139,7 @@ class Weighing:
         if found is None or overlap(found.support, self.region) != self.region:
             return None
         conditions = _conditions(found)
-        return found if all(Term(each, self._values).value(1) > 0 for each in conditions) else None
+        return found if all(Term(each, self._values).is_positive() for each in conditions) else None
 
     def require_proper_posterior(self) -> None:
         if self.proper or self._posterior is not None:
@@ -150,7 +149,7 @@ class Weighing:
             if self.sample.masses and end.is_infinite:
                 continue  # That likelihood is never 0, and falls like a normal density.
             margin = _margin(likelihood * self._form.kernel(THETA), end)
-            if not Term(margin, self._values).value(1) > 0:
+            if not Term(margin, self._values).is_positive():
                 raise InputError(
                     f"the posterior is improper: with these data and the prior {self.prior}, "
                     f"its mass near θ = {show(end)} is infinite"
@@ -184,6 +183,11 @@ def _conditions(found: Distribution) -> tuple[sp.Expr, ...]:
 @cache
 def _whole(likelihood: sp.Expr, prior: Distribution, found: Distribution) -> sp.Expr:
     return total(likelihood * prior.density(THETA), found, THETA, scales(likelihood, prior))
+
+
+@cache
+def _below(distribution: Distribution, point: sp.Expr) -> sp.Expr:
+    return distribution.cdf(point)
 
 
 @cache

@@ -1,0 +1,71 @@
+"""Results as tables and worked examples."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from lindley_sym import compare, verify
+from lindley_sym.models.difference import difference
+from lindley_sym.models.update import update
+
+HOSTILE = r"<b> \input{x} _ $ %"
+
+
+@pytest.fixture(scope="module")
+def results():
+    groups = {"x": [1, 2, 4, 3, 9, 8], "arm": [HOSTILE, "b"] * 3}
+    return [
+        compare("binomial", successes=28298, trials=56099, alternative="greater"),
+        compare("two-means", data=groups, column="x", group="arm", interval=(-1, 1)),
+        compare("t", statistic=-2.5, size=20, digits=5),
+        compare("multivariate", data={HOSTILE: [1, 3], "b": [2, 5]}, covariance=[[1, 0], [0, 2]]),
+        difference(estimate=2, se=1.5),
+        update([0.1, 0.3], hypotheses=[HOSTILE, "b"]),
+        verify({"title": HOSTILE, "claim": [{"id": HOSTILE, "formula": "1/3", "printed": "<1"}]}),
+    ]
+
+
+def test_the_paradox_is_pointed_out_only_where_it_arises():
+    assert "Lindley's paradox" in str(compare("binomial", successes=28298, trials=56099))
+    assert "Lindley's paradox" not in str(compare("binomial", successes=18, trials=20))
+
+
+@pytest.mark.parametrize(
+    ("format", "shown"), [("text", "1.87e-301"), ("latex", r"1.87\times 10^{-301}")]
+)
+def test_a_tiny_probability_is_never_shown_as_zero(format, shown):
+    assert shown in compare("binomial", successes=1000, trials=1000, digits=3).render(format)
+
+
+def test_a_worked_example_has_the_formula_the_numbers_and_the_result():
+    result = compare("normal", estimate=-1.5, se=0.6, alternative="less", digits=4)
+    worked = result.render(worked=True).partition("Worked example")[2]
+    places = [worked.index(part) for part in ("Φ((x − θ₀)/σ)", "/0.6", "≈ 0.006210")]
+    assert places == sorted(places)
+
+
+def test_users_words_stay_text(results):
+    for result in results:
+        assert "<table" in result._repr_html_()
+        assert "<b>" not in result._repr_html_()
+        assert r"\input" not in result.render("latex")
+    assert "&lt;b&gt;" in results[1]._repr_html_()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+def test_tables_compile_and_stay_on_the_page(results, tmp_path):
+    body = "\n\n".join(result.render("latex", worked=True) for result in [*results, verify()])
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{amsmath,amssymb,booktabs,longtable,array}"
+        rf"\begin{{document}}{body}\end{{document}}"
+    )
+    run = subprocess.run(
+        ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert run.returncode == 0, run.stdout[-1500:]
+    assert "Overfull" not in run.stdout

@@ -1,0 +1,137 @@
+"""The papers' printed numbers, and a reviewer's own."""
+
+import contextlib
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lindley_sym import InputError, Undecided, verify
+
+ROOT = Path(__file__).parents[2]
+REFERENCE = ROOT.parent / "shared" / "claims.json"
+COIN = {"model": "binomial", "successes": 9, "trials": 12, "alternative": "greater"}
+
+
+def one(**claim):
+    return verify({"claim": [claim]})[0]
+
+
+@pytest.fixture(scope="module")
+def papers():
+    return verify(digits=30)
+
+
+def test_the_papers(papers):
+    assert (len(papers), len(papers.disagreements)) == (52, 16)
+    assert float(papers["coin.binomial_p"].value) == 299 / 4096
+    assert [c.id for c in papers.disagreements if not c.cause] == ["smokers.p2", "smokers.pop2"]
+
+
+@pytest.mark.skipif(not REFERENCE.exists(), reason="the reference is not beside the checkout")
+def test_the_papers_against_the_reference(papers):
+    for ours, theirs in zip(papers.to_json(), json.loads(REFERENCE.read_text()), strict=True):
+        for key in ("id", "printed", "agrees"):
+            assert ours[key] == theirs[key]
+        assert Fraction(ours["value"]) == Fraction(theirs["value"])
+
+
+def test_the_errata_page_lists_every_disagreement(papers):
+    page = (ROOT / "docs" / "errata.md").read_text(encoding="utf-8")
+    assert [claim.id for claim in papers.disagreements if claim.printed not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "printed", "agrees"),
+    [
+        ("0.0004", "0.000", True),
+        ("0.0006", "0.000", False),
+        ("0.054", "0.05", True),
+        ("0.054", "0.050", False),
+        ("1/8", "0.12", True),
+        ("1/8", ".13", True),
+        ("1/8 + 1e-60", "0.12", False),
+        ("-1/3", "−0.33", True),
+        ("0", "0.0", True),
+        ("3538.6", "3,539", True),
+        ("0.0412", "4.1%", True),
+        ("1.24e-5", "1.2 × 10⁻⁵", True),
+        ("1.24e-5", "1.3e-5", False),
+        ("normal_sf(100)", "1.3e-2174", True),
+        ("normal_sf(100)", "< 0.001", True),
+        ("1/1000", "<0.001", False),
+        ("1/1000", "≤ 0.001", True),
+        ("0.2", "> 0.05", True),
+        ("pi", "3.1415926535897932384626433832795028841972", True),
+        ("pi", "3.1415926535897932384626433832795028841971", False),
+    ],
+)
+def test_a_number_agrees_when_the_right_one_rounds_to_it(formula, printed, agrees):
+    assert one(formula=formula, printed=printed).agrees is agrees
+
+
+def test_a_file_as_a_reviewer_saves_it(tmp_path):
+    (tmp_path / "flips.csv").write_text("head\n1\n1\n1\n0\n")
+    text = """[[claim]]
+        Model = "Binomial"
+        data = "flips.csv"
+        point-prior = "beta(1, 1)"
+        quantity = "point_null.bayes_factor_01"
+        printed = 1.250
+        cause = "Only shown for a disagreement."
+    """
+    path = tmp_path / "claims.toml"
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    (claim,) = verify(path)
+    assert (claim.id, claim.printed, claim.agrees, claim.cause) == ("1", "1.250", True, "")
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ({"formula": "1"}, "claim 1: the key 'printed' is missing"),
+        ({"printed": "1"}, "give a formula, or a model"),
+        ({"printed": "0,05", "formula": "1"}, "cannot read the printed number"),
+        ({"printed": "1", "fromula": "1"}, "did you mean 'formula'"),
+        ({"printed": "1", "formula": "1", **COIN}, "unknown key 'formula'"),
+        ({"printed": "1", "inputs": "coin"}, r"no table \[inputs.coin\]"),
+        ({"printed": "1", **COIN, "trails": 3}, "did you mean 'trials'"),
+        ({"printed": "1", **COIN, "quantity": "pvalue"}, "did you mean 'p_value'"),
+        ({"printed": "1", **COIN, "successes": 13}, "claim 1: there cannot be 13 successes"),
+        ({"printed": "1", **COIN, "successes": {}}, "successes must be"),
+    ],
+)
+def test_bad_claims_point_at_the_place(claim, message):
+    with pytest.raises(InputError, match=message):
+        one(**claim)
+
+
+def test_no_claims_and_repeated_ids_are_refused():
+    with pytest.raises(InputError, match="no claims"):
+        verify({})
+    with pytest.raises(InputError, match="used twice"):
+        verify({"claim": [{"id": "a", "formula": "1", "printed": "1"}] * 2})
+
+
+SCALARS = st.sampled_from([0, 1, -1, 3, True, "", "x", "1/3", "1e-9", "oo", "z", "beta(0,0)", {}])
+VALID = [
+    COIN,
+    {"formula": "1/3"},
+    {"model": "poisson", "total": 3, "size": 2, "null": 1},
+    {"model": "normal", "data": [1, 2, 4]},
+    {"model": "two-means", "means": [1, 2], "sds": [1, 1], "sizes": [4, 4], "method": "z"},
+    {"model": "two-proportions", "successes": [1, 2], "trials": [4, 4]},
+]
+KEYS = "null prior point_prior point_mass interval quantity inputs column columns group pooled"
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(VALID), st.data())
+def test_any_claim_gives_a_result_or_a_clear_error(valid, data):
+    keys = st.sampled_from([*valid, "printed", *KEYS.split()])
+    changes = data.draw(st.dictionaries(keys, SCALARS | st.lists(SCALARS, max_size=3), max_size=2))
+    with contextlib.suppress(InputError, Undecided):
+        assert one(**{"printed": "0.3", **valid, **changes}).agrees in (True, False)
