@@ -63,8 +63,10 @@ Width = Annotated[
 def chosen_format(
     format: str | None, output: Path | None, default: str = "text", among: Sequence[str] = ()
 ) -> str:
-    """The format asked for or implied. PDF without TeX is refused before any work is done."""
+    """The format asked for or implied. What cannot be written is refused before any work."""
     known = among or tuple(_SUFFIXES)
+    if output is not None and not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
     suffix = output.suffix.lower() if output else ""
     implied = next((name for name in _SUFFIXES if suffix in _SUFFIXES[name]), default)
     chosen = choose(format or implied, known, "format")

@@ -58,7 +58,9 @@ def _term_rank(term: sp.Expr) -> tuple:
     letters = sorted(map(_symbol_rank, shown)) or [(len(_TERM_ORDER) + 1, True, "", "")]
     powers = (factor.exp for factor in sp.Mul.make_args(term) if factor.is_Pow)
     degree = sum(power - 1 for power in powers if power.is_Integer and power > 0)
-    return term.is_Number, term.has(*OPERATORS), letters[0], -degree, is_negative(term), letters
+    fraction = any(is_reciprocal(f) or (f.is_Rational and f.q > 1) for f in sp.Mul.make_args(term))
+    size = term.is_Number, term.has(*OPERATORS), fraction and not degree
+    return size, letters[0], -degree, is_negative(term), letters
 
 
 def _shown_symbols(expr: sp.Basic) -> set[sp.Symbol]:
@@ -77,7 +79,7 @@ def _symbol_rank(symbol: sp.Symbol) -> tuple[int, bool, str, str]:
 def quotient(product: sp.Expr) -> Quotient:
     """Split a product, a negative power or a number into its sign, numerator and denominator."""
     tidy = not product.is_Mul or is_canonical(product)
-    factors = _flattened(product)
+    factors = flattened(product)
     negative = is_negative(product)
     if negative:
         factors[0] = -factors[0]
@@ -103,13 +105,13 @@ def quotient(product: sp.Expr) -> Quotient:
     return Quotient(negative, _ordered(top), _ordered(bottom))
 
 
-def _flattened(product: sp.Expr) -> list[sp.Expr]:
+def flattened(product: sp.Expr) -> list[sp.Expr]:
     if not isinstance(product, sp.Mul):
         return [product]
     first, *rest = product.args
     if first == -1 and len(rest) == 1 and not is_negative(rest[0]):
-        return [first, *_flattened(rest[0])]
-    return [*_flattened(first), *rest]
+        return [first, *flattened(rest[0])]
+    return [*flattened(first), *rest]
 
 
 def is_reciprocal(factor: sp.Expr) -> bool:
@@ -120,7 +122,7 @@ def _inverted(power: sp.Pow) -> sp.Expr:
     if power.exp == -1:
         return power.base
     if power.exp.is_Mul:
-        sign, *rest = _flattened(power.exp)
+        sign, *rest = flattened(power.exp)
         factors = rest if sign == -1 else [-sign, *rest]
         return sp.Pow(power.base, sp.Mul(*factors, evaluate=False), evaluate=False)
     return sp.Pow(power.base, -power.exp, evaluate=False)
@@ -161,10 +163,11 @@ def _factor_rank(factor: sp.Expr) -> tuple:
         base.is_Symbol and not _is_root(factor) and not _shown_symbols(factor) - {base},
         _is_root(factor),
         base.is_Symbol,
-        base.is_Add and not factor.has(*OPERATORS),
+        base.is_Add and not factor.has(*OPERATORS, sp.Function),
         isinstance(factor, sp.exp),
         not isinstance(factor, OPERATORS),
         True,
     )
+    letters = (sorted(map(_symbol_rank, _shown_symbols(part))) for part in (base, factor))
     hyperparameter = base.is_Symbol and base.name in ("a", "b", "c")
-    return kinds.index(True), not hyperparameter, sorted(map(_symbol_rank, _shown_symbols(base)))
+    return kinds.index(True), not hyperparameter, *letters

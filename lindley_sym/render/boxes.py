@@ -29,6 +29,7 @@ class Height(IntEnum):
     PLAIN = 0
     BRACKETED = 1
     TALL = 2
+    TOWERING = 3
 
 
 class Piece(NamedTuple):
@@ -117,8 +118,6 @@ class Script:
     """A way to write formulas down."""
 
     stacks: bool
-    # Widths are in the script's own unit: this many make an em.
-    em: float
 
     def pick(self, math: Math) -> str:
         raise NotImplementedError
@@ -149,8 +148,8 @@ class Latex(Script):
     """Widths are estimates in ems of Computer Modern, on the generous side."""
 
     stacks = True
-    em = 1.0
     _SIZES = (("", "", 0.39), (r"\bigl", r"\bigr", 0.46), (r"\biggl", r"\biggr", 0.76))
+    _SIZES_BY_TEX = (r"\left", r"\right", 1.0)
     _SMALL = 0.78
 
     def pick(self, math: Math) -> str:
@@ -160,7 +159,7 @@ class Latex(Script):
         return sum(map(_ems, text))
 
     def fence(self, opening: str, body: Box, closing: str) -> Box:
-        left, right, width = self._SIZES[body.height]
+        left, right, width = (*self._SIZES, self._SIZES_BY_TEX)[body.height]
         names = {"{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil "}
         names["⌉"] = r"\rceil "
         opening, closing = names.get(opening, opening), names.get(closing, closing)
@@ -168,7 +167,9 @@ class Latex(Script):
             opening, closing = r"\lvert ", r"\rvert "
         height = max(body.height, Height.BRACKETED)
         ends = solid(left + opening, width, height), solid(right + closing, width)
-        return row((ends[0], _deeper(body), ends[1]))
+        fenced = row((ends[0], _deeper(body), ends[1]))
+        # \left and \right cannot stand on different lines.
+        return solid(fenced.code, fenced.width, height) if height == Height.TOWERING else fenced
 
     def scripts(self, base: Box, low: Box | None = None, high: Box | None = None) -> Box:
         marks = {mark: box for mark, box in (("_", low), ("^", high)) if box is not None}
@@ -207,7 +208,6 @@ class Unicode(Script):
     """One line of terminal text. Widths are in columns."""
 
     stacks = False
-    em = 2.4
     _LOW = str.maketrans({plain: low for low, plain in SUBSCRIPTS.items() if plain.isdigit()})
     _HIGH = str.maketrans({plain: high for high, plain in SUPERSCRIPTS.items()})
 

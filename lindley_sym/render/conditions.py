@@ -20,13 +20,14 @@ _PROPERTIES = {
 }
 
 
-def phrases(claims: Iterable[Claim], typesetter: Typesetter) -> list[Inline]:
-    """Clauses that together say exactly what `claims` say."""
+def phrases(claims: Iterable[Claim], typesetter: Typesetter, nouns: bool = False) -> list[Inline]:
+    """Clauses that together say exactly what `claims` say; or `nouns`, to follow "for"."""
     claims = list(dict.fromkeys(claims))
     said: list[Inline] = []
     for relation, (one, several) in _PROPERTIES.items():
         if subjects := [typesetter.math(c.left) for c in claims if c.relation == relation]:
-            said.append((joined(subjects), several if len(subjects) > 1 else one))
+            clause = joined(subjects), several if len(subjects) > 1 else one
+            said.append((f"{relation} ", joined(subjects)) if nouns else clause)
     # Each entry is the subjects that share a bound, or else one run.
     groups: dict[tuple, list[sp.Expr]] = {}
     for run in _runs([claim for claim in claims if claim.relation not in _PROPERTIES]):
@@ -65,8 +66,4 @@ def _continues(before: Run, after: Run) -> bool:
 
 
 def sentence(clauses: list[Inline]) -> Inline:
-    """Clauses may hold commas and "and" themselves, so semicolons part them where they do."""
-    crowded = any(not isinstance(c, Math) or ", " in c.text for c in clauses)
-    if len(clauses) > 2 and crowded:
-        return joined(clauses, "; ", "; and ")
-    return joined(clauses, last=", and " if crowded else " and ")
+    return joined(clauses, last=", and " if len(clauses) > 2 else " and ")

@@ -38,7 +38,10 @@ class Emphasis:
 
 @dataclass(frozen=True)
 class Reference:
-    """A link to the theorem, table, figure or heading with this label."""
+    """A link to the theorem, table, figure or heading with this label.
+
+    A theorem that is not in the document is named by its id.
+    """
 
     label: str
 
@@ -113,11 +116,12 @@ class Line:
 
 @dataclass(frozen=True)
 class Display:
-    """An aligned calculation. If `first` is `short`, the first step continues on its line."""
+    """An aligned calculation. If `first` is short, the first step continues on its line."""
 
     first: Broken
     lines: tuple[Line, ...]
     short: bool
+    short_in_text: bool
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,10 @@ Formula: TypeAlias = sp.Basic | Claim | Math | int
 
 # In ems: LaTeX's article class has 33 to 34 of them in a line, at any size of type.
 PAGE_WIDTH = 32.0
+_COLUMNS = 76
 _PHONE_WIDTH = 13.0
 _SHORT_START = 10.0
-_MARGIN, _RELATION, _CONTINUATION = 1.0, 1.4, 2.0
+_MARGIN, _RELATION, _CONTINUATION, _REASON = 1.0, 1.4, 2.0, 3.0
 
 
 class Row(NamedTuple):
@@ -49,12 +50,13 @@ class Typesetter:
     ) -> None:
         self.names = spellings(variables_in(s for f in formulas for s in sides(f)), rename)
         self.width = width
+        self._done: dict[tuple, Box] = {}
         self.letters = letters or {}
 
     def box(
         self, formula: Formula, script: Script, room: float = float("inf"), flat: bool = False
     ) -> Box:
-        printer = Printer(script, self.names, self.letters, room, flat)
+        printer = Printer(script, self.names, self.letters, room, flat, done=self._done)
         if isinstance(formula, Math):
             return printer.atom(formula)
         if not isinstance(formula, Claim):
@@ -84,28 +86,35 @@ class Typesetter:
 
     def display(self, first: Formula, rows: Sequence[Row]) -> Display:
         room = self.width - _MARGIN - _RELATION
-        start = max(self.box(first, s).width / s.em for s in (LATEX, UNICODE))
+        start = self.box(first, LATEX).width
         # A short start shares its line with the first step, unless that would break a formula.
-        widths = (self.box(row.formula, LATEX).width for row in rows)
+        spare = room - start - _REASON * any(row.reason for row in rows)
         short = bool(rows) and (
             start < _SHORT_START / 3
-            or (start < self.width / 2 and all(start + width <= room for width in widths))
+            or (
+                (len(rows) == 1 or start < _SHORT_START)
+                and all(self.box(row.formula, LATEX).width <= spare for row in rows)
+            )
         )
-        if short and start > _SHORT_START and len(rows) > 1:
-            short = False
         left = room - (start if short else _MARGIN)
-        lines = (
-            Line(_relation(row.relation), self.broken(row.formula, left), row.reason, row.details)
+        lead = self.box(first, UNICODE).width + 1
+        hangs = short and all(
+            lead <= _SHORT_START or lead + self.box(row.formula, UNICODE).width <= _COLUMNS
             for row in rows
         )
-        return Display(self.broken(first, room), tuple(lines), short)
+        columns = _COLUMNS - (lead if hangs else 2)
+        lines = (
+            Line(_relation(relation), self.broken(formula, left, columns), reason, details)
+            for relation, formula, reason, details in rows
+        )
+        return Display(self.broken(first, room), tuple(lines), short, hangs)
 
-    def broken(self, formula: Formula, room: float) -> Broken:
+    def broken(self, formula: Formula, room: float, columns: float = _COLUMNS) -> Broken:
         page = self.box(formula, LATEX, room - _CONTINUATION)
         terminal = self.box(formula, UNICODE)
         return Broken(
             tuple(map(_tidy, boxes.lines(page, room, _CONTINUATION))),
-            boxes.lines(terminal, room * UNICODE.em, _CONTINUATION),
+            boxes.lines(terminal, columns, _CONTINUATION),
             tuple(map(_tidy, boxes.runs(page, _PHONE_WIDTH))),
         )
 

@@ -1,7 +1,10 @@
 """A checked proof as the blocks of a document. Every formula here is a side of a kernel fact."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 
 import sympy as sp
 from sympy.core.function import UndefinedFunction
@@ -13,13 +16,13 @@ from lindley_sym.render.document import (
     Argument,
     Block,
     Citation,
-    Code,
     Display,
     Emphasis,
     Inline,
     Items,
     Notes,
     Paragraph,
+    Reference,
     Strong,
     Theorem,
     Verbatim,
@@ -49,6 +52,8 @@ class Style:
     rename: Mapping[str, str] = field(default_factory=dict)
     width: float = PAGE_WIDTH
     unfolding: bool = False
+    # Lemmas whose statements the document gives elsewhere. Each proof adds those that it states.
+    stated: set[Lemma] = field(default_factory=set)
 
 
 def facts_of(proof: Proof) -> list[Fact]:
@@ -99,10 +104,15 @@ class Layout:
     def words(self, text: str) -> str:
         return prose.rename(text, self.renaming.letters)
 
+    def linked(self, text: str) -> Inline:
+        """The words, with a link in place of each "theorem some-id"."""
+        pieces = re.split(r"\b[Tt]heorem ([a-z]+(?:-[a-z]+)+)", self.words(text))
+        return tuple(Reference(piece) if place % 2 else piece for place, piece in enumerate(pieces))
+
     def theorem(self) -> Theorem:
         proof = self.proof
         body: list[Block] = [Paragraph(Strong(FORMAL))] * (proof.status == "formal")
-        opening: list[Inline] = [self.words(proof.setting)] * bool(proof.setting)
+        opening: list[Inline] = [self.linked(proof.setting)] * bool(proof.setting)
         if assumed := self.assumed():
             opening.append(("Suppose that ", assumed, "."))
         before: tuple[Claim, ...] | None = None
@@ -116,14 +126,16 @@ class Layout:
                 body.append(Paragraph(joined(opening, " ", " ")))
             body.append(self.claim(fact.claim))
             opening, before = [], extra
-        body += self.definitions(s for f in proof.results for s in (f.claim.left, f.claim.right))
-        title = self.words(proof.title), " (", Code(proof.id), ")"
-        return Theorem(title, proof.id, tuple(body))
+        stated = (claim for fact in proof.results for claim in (fact.claim, *fact.assumptions))
+        body += self.definitions(side for claim in stated for side in (claim.left, claim.right))
+        return Theorem(self.words(proof.title), proof.id, tuple(body))
 
     def assumed(self) -> Inline:
         """What every result assumes, arbitrary functions included; empty if nothing."""
         clauses = conditions.phrases(self.proof.assumptions, self.typesetter)
-        clauses += [(self.typesetter.names[f], f" is {kind}") for f, kind in self.functions()]
+        for kind, group in groupby(self.functions(), itemgetter(1)):
+            names = [self.typesetter.names[function] for function, _ in group]
+            clauses.append((joined(names), f" are {kind}s" if names[1:] else f" is {kind}"))
         return conditions.sentence(clauses) if clauses else ""
 
     def functions(self) -> list[tuple[Variable, str]]:
@@ -136,6 +148,9 @@ class Layout:
 
     def _clauses(self, claims: Iterable[Claim]) -> Inline:
         return conditions.sentence(conditions.phrases(claims, self.typesetter))
+
+    def _range(self, claims: Iterable[Claim]) -> Inline:
+        return conditions.sentence(conditions.phrases(claims, self.typesetter, nouns=True))
 
     def claim(self, claim: Claim, reason: Inline = "") -> Display:
         self._printed += claim.left, claim.right
@@ -172,17 +187,13 @@ class Layout:
         return [claim.left for claim, _ in steps[:1]] + [claim.right for claim, _ in steps]
 
     def chain(self, chain: Chain) -> list[Block]:
-        opening: list[Inline] = [self.words(chain.prose)] * bool(chain.prose)
+        opening: Inline = self.linked(chain.prose)
         if extra := [c for c in chain.fact.assumptions if c not in self.proof.assumptions]:
-            if not opening or chain.prose.endswith("."):
-                opening.append(("For ", self._clauses(extra), ":"))
+            if chain.prose[-1:] in ".":
+                opening = opening, " " * bool(chain.prose), "For ", self._range(extra), ","
             else:
-                text = self.words(chain.prose)
-                ending = text[-1] if text[-1] in ",:" else ""
-                opening = [
-                    (text.removesuffix(ending), " (where ", self._clauses(extra), ")", ending)
-                ]
-        blocks: list[Block] = [Paragraph(joined(opening, " ", " "))] * bool(opening)
+                opening = self.linked(chain.prose.rstrip(",:")), ", for ", self._range(extra), ","
+        blocks: list[Block] = [Paragraph(opening)] * bool(chain.prose or extra)
         steps = self.steps(chain)
         if not steps or steps[0][0].relation not in SIGNS:
             blocks.append(self.claim(chain.fact.claim))
@@ -198,7 +209,7 @@ class Layout:
         return blocks
 
     def row(self, claim: Claim, step: Step) -> Row:
-        reason: Inline = self.words(step.reason)
+        reason = self.linked(step.reason) if step.reason else ""
         if step.fact.formal and not any(premise.formal for premise in step.fact.premises):
             reason = reason, " ", Strong("(formal)")
         details = self._grounds(step.fact) if self.style.unfolding else ()
@@ -213,7 +224,7 @@ class Layout:
             blocks.append(Items(tuple(self._premise(premise) for premise in fact.premises)))
         if fact.lemmas:
             lemmas = sorted(fact.lemmas, key=lambda lemma: lemma.id)
-            blocks += Paragraph("It rests on:"), Items(tuple(map(self._lemma, lemmas)))
+            blocks += Paragraph("It rests on:"), Items(tuple(map(describe_lemma, lemmas)))
         return tuple(blocks)
 
     def _premise(self, fact: Fact) -> Inline:
@@ -229,7 +240,7 @@ class Layout:
             for premise in premises:
                 reason: Inline = Verbatim(premise.rule)
                 if extra := [c for c in premise.assumptions if c not in chain.fact.assumptions]:
-                    reason = reason, ", where ", self._clauses(extra)
+                    reason = reason, ", for ", self._range(extra)
                 blocks.append(self.claim(premise.claim, reason))
             blocks += self.definitions(s for p in premises for s in (p.claim.left, p.claim.right))
         return [Notes(tuple(blocks))] if blocks else []
@@ -246,20 +257,13 @@ class Layout:
         if self.style.detail != "sketch" and (signs := glossary.signs_in(self._printed)):
             note("Notation", (joined(signs, "; ", "; "), "."))
         note("Assumptions", (self.assumed() or "None", "."))
-        if self.style.detail == "sketch" or not proof.cites:
-            names: list[Inline] = [self._lemma(lemma, brief=True) for lemma in proof.cites]
-            note("Cited lemmas", (joined(names, "; ", "; ") or "None", "."))
-        else:
-            note("Cited lemmas", "")
-            blocks.append(Items(tuple(map(self._lemma, proof.cites))))
+        fresh = set() if self.style.detail == "sketch" else set(proof.cites) - self.style.stated
+        self.style.stated.update(fresh)
+        cited = [describe_lemma(lemma, lemma in fresh) for lemma in proof.cites]
+        note("Cited lemmas", joined(cited, " ", " ") or "None.")
         return Notes(tuple(blocks))
 
-    @staticmethod
-    def _lemma(lemma: Lemma, brief: bool = False) -> Inline:
-        source = Citation(lemma.reference, lemma.source)
-        name = Emphasis(
-            lemma.name[:1].upper() + lemma.name[1:] if lemma.name.isascii() else lemma.name
-        )
-        if brief:
-            return name, ", ", source
-        return name, ". ", lemma.statement.rstrip("."), ". ", source, "."
+
+def describe_lemma(lemma: Lemma, stating: bool = True) -> Inline:
+    statement = (": ", lemma.statement.rstrip(".")) if stating else ""
+    return Emphasis(lemma.name), statement, " [", Citation(lemma.reference, lemma.source), "]."

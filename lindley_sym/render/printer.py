@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import sympy as sp
@@ -58,6 +58,7 @@ _TIMES = Math(r"\times ", "× ")
 _BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 3.0, 4.0, 8.0
 # In ems. A longer exponent of e is written exp{…}.
 _SHORT_EXPONENT = 4.6
+_LONG_SIDE = 12.0
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Printer:
     letters: Mapping[str, str]
     room: float = float("inf")
     flat: bool = False
+    # Whether this is already one side of a stacked fraction.
+    nested: bool = False
+    # Shared by the printers of a formula, which try several layouts of each part.
+    done: dict[tuple, Box] = field(default_factory=dict)
 
     @property
     def stacks(self) -> bool:
@@ -80,7 +85,12 @@ class Printer:
         return replace(self, flat=True)
 
     def box(self, expr: sp.Basic, needed: Binding = Binding.RELATION) -> Box:
-        box = self._box(expr)
+        key = expr, self.script, self.room, self.flat, self.nested
+        if key not in self.done:
+            self.done[key] = self._box(expr)
+        return self._at_least(self.done[key], needed)
+
+    def _at_least(self, box: Box, needed: Binding) -> Box:
         return box if box.binding >= needed else self.bracketed(box)
 
     def _box(self, expr: sp.Basic) -> Box:
@@ -93,8 +103,6 @@ class Printer:
                 return self.atom(_CONSTANTS[expr])
             case sp.Add():
                 return self._sum(expr)
-            case sp.MatMul():
-                return self._matrix_product(expr)
             case sp.Integer() | sp.Float() if expr >= 0:
                 return self._number(expr)
             case sp.Mul() | sp.Rational() | sp.Float() | sp.S.NegativeInfinity:
@@ -168,49 +176,61 @@ class Printer:
         for term in rest:
             negative = arrangement.is_negative(term)
             boxes.append(self.script.joint(_MINUS if negative else _PLUS, _BETWEEN_TERMS))
-            box = self._unsigned(term) if negative else self._box(term)
-            boxes.append(box if box.binding > Binding.SUM else self.bracketed(box))
+            box = self._unsigned(term) if negative else self.box(term)
+            boxes.append(self._at_least(box, Binding.OPERATOR))
         return row(boxes, Binding.SUM)
 
     def _signed(self, product: sp.Expr) -> Box:
         box = self._unsigned(product)
         if not arrangement.is_negative(product):
             return box
-        box = box if box.binding > Binding.SUM else self.bracketed(box)
-        return row((self.script.atom("-", "−"), box), Binding.SUM)
+        minus = self.script.atom("-", "−")
+        return row((minus, self._at_least(box, Binding.OPERATOR)), Binding.SUM)
 
     def _unsigned(self, product: sp.Expr) -> Box:
         if isinstance(product, sp.MatMul):
-            return self._matrix_product(product, signed=False)
+            return self._matrix_product(product)
         _, top, bottom = arrangement.quotient(product)
         if not bottom:
             return self._product(top)
-        # Tall factors stand beside a fraction rather than on it, unless the divisor is tall too.
-        beside: list[sp.Expr] = []
-        if self.stacks and not any(factor.has(*OPERATORS) for factor in bottom):
-            while top and self._is_tall(top[-1]):
-                beside.insert(0, top.pop())
-        fraction = self._fraction(top, bottom)
-        if not beside:
-            return fraction
-        return self._side_by_side([fraction, *map(self._box, beside)])
+        if self.stacks:
+            # Tall factors stand beside a fraction rather than on it.
+            place = len(top)
+            while place and self._stands_beside(top[place - 1], bottom):
+                place -= 1
+            if fraction := self._fraction(top[:place], bottom):
+                return self._side_by_side([fraction, *map(self.box, top[place:])])
+        above = self._at_least(self._product(top), Binding.PRODUCT)
+        below = self._at_least(self._product(bottom), Binding.POWER)
+        slash = r"\bigg/" if max(above.height, below.height) >= Height.TALL else "/"
+        joint = self.script.joint(Math(slash, "/"), _BEFORE_DIVISOR, Math(slash + r"\,", "/ "))
+        return row((above, joint, below), Binding.QUOTIENT)
 
-    def _is_tall(self, factor: sp.Expr) -> bool:
-        if isinstance(factor, sp.Add) and not factor.has(*OPERATORS):
+    def _stands_beside(self, factor: sp.Expr, bottom: list[sp.Expr]) -> bool:
+        if not factor.is_commutative:
+            return True
+        if any(divisor.has(*OPERATORS, sp.exp) for divisor in bottom):
             return False
         if isinstance(factor, sp.exp):
             return self.inline.box(factor.args[0]).width > _SHORT_EXPONENT
-        return not factor.is_commutative or self.box(factor).height == Height.TALL
+        if isinstance(factor, OPERATORS):
+            return True
+        tall = self.box(factor).height >= Height.TALL
+        long = self.inline.box(factor).width > _LONG_SIDE * 2 / 3
+        return tall and (isinstance(factor, functions.Tail) or (factor.is_Add and long))
 
-    def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> Box:
-        above, below = self.inline._product(top), self.inline._product(bottom)
-        if self.stacks and max(above.width, below.width) <= self.room:
-            return self._stacked(r"\frac", above, below, 0.3)
-        above, below = self._product(top), self._product(bottom)
-        above = above if above.binding > Binding.QUOTIENT else self.bracketed(above)
-        below = below if below.binding > Binding.PRODUCT else self.bracketed(below)
-        slash = self.script.joint(Math("/", "/"), _BEFORE_DIVISOR, Math(r"\big/\,", "/ "))
-        return row((above, slash, below), Binding.QUOTIENT)
+    def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> Box | None:
+        """A stacked fraction, if one fits. A long divisor keeps its own fractions stacked."""
+        sides = [self.inline._product(top), self.inline._product(bottom)]
+        height = Height.TALL
+        if not self.nested and sides[1].width > _LONG_SIDE and "/" in sides[1].code:
+            inner = replace(self, nested=True)
+            tall = [inner._product(top), inner._product(bottom)]
+            if any(side.height >= Height.TALL for side in tall):
+                sides = [row((solid(r"\displaystyle ", 0), side)) for side in tall]
+                height = Height.TOWERING
+        fraction = replace(self._stacked(r"\frac", sides[0], sides[1], 0.3), height=height)
+        return fraction if fraction.width <= self.room else None
 
     def _stacked(self, command: str, above: Box, below: Box, margin: float) -> Box:
         code = f"{command}{{{above.code}}}{{{below.code}}}"
@@ -220,7 +240,7 @@ class Printer:
     def _product(self, factors: Sequence[sp.Expr]) -> Box:
         if not factors:
             return self.script.atom("1")
-        return self._side_by_side([self._box(factor) for factor in factors])
+        return self._side_by_side([self.box(factor) for factor in factors])
 
     def _side_by_side(self, factors: Sequence[Box]) -> Box:
         if len(factors) == 1:
@@ -303,7 +323,13 @@ class Printer:
             for variable, *ends in expr.limits:
                 sign = self._large(r"\int", "∫", *map(self.inline.box, ends))
                 body = row(
-                    (sign, space, body, self.script.atom(r"\,d", " d"), self._after_d(variable))
+                    (
+                        sign,
+                        space,
+                        body,
+                        self.script.atom(r"\,d", " d"),
+                        self.box(variable, Binding.ATOM),
+                    )
                 )
         elif isinstance(expr, sp.Sum | sp.Product):
             sign_of = (r"\sum", "∑") if isinstance(expr, sp.Sum) else (r"\prod", "∏")
@@ -316,9 +342,6 @@ class Printer:
         else:
             body = row((self._large(r"\lim", "lim", self._approaches(expr)), space, body))
         return body.bound(Binding.OPERATOR)
-
-    def _after_d(self, variable: sp.Expr) -> Box:
-        return self.box(variable, Binding.ATOM)
 
     def _large(self, latex: str, text: str, low: Box | None = None, high: Box | None = None) -> Box:
         sign = self.script.atom(latex, text)
@@ -336,7 +359,7 @@ class Printer:
         below = row(
             (
                 above,
-                self._after_d(variable)
+                self.box(variable, Binding.ATOM)
                 if variable.is_Symbol
                 else self.bracketed(self.box(variable)),
             )
@@ -365,18 +388,16 @@ class Printer:
             boxes.append(self._tight(self._listed(variables), r"\to ", "→", target))
         return self._listed(boxes)
 
-    def _matrix_product(self, product: sp.MatMul, signed: bool = True) -> Box:
-        scalars = [factor for factor in product.args if factor.is_commutative]
-        boxes = [self._box(factor) for factor in product.args if not factor.is_commutative]
-        negative = arrangement.is_negative(product)
-        scale = sp.Mul(*(f for s in scalars for f in sp.Mul.make_args(s)), evaluate=False)
-        if scale not in (1, -1) or (scale == -1 and not negative):
-            boxes.insert(0, self._unsigned(scale) if negative else self._box(scale))
-        box = self._side_by_side(boxes)
-        if not negative or not signed:
-            return box
-        box = box if box.binding > Binding.SUM else self.bracketed(box)
-        return row((self.script.atom("-", "−"), box), Binding.SUM)
+    def _matrix_product(self, product: sp.MatMul) -> Box:
+        """The product without its sign: the scalars, then the matrices in their order."""
+        factors = arrangement.flattened(product)
+        boxes = [self.box(factor) for factor in factors if factor.is_Matrix]
+        scalars = [factor for factor in factors if not factor.is_Matrix]
+        if arrangement.is_negative(product):
+            scalars[0] = -scalars[0]
+        scalars = [part for s in scalars if s != 1 for part in sp.Mul.make_args(s)]
+        scale = [self.box(sp.Mul(*scalars, evaluate=False))] if scalars else []
+        return self._side_by_side(scale + boxes)
 
     def _matrix(self, matrix: sp.Basic) -> Box:
         script = self.script
@@ -393,7 +414,7 @@ class Printer:
                 size = self._listed([self.inline.box(side) for side in shape])
                 return script.scripts(script.atom(r"\mathbf{1}", "𝟏"), size)
             case MatrixElement() if matrix.parent.shape == (1, 1):
-                return self._box(matrix.parent)
+                return self.box(matrix.parent)
             case MatrixElement():
                 indices = matrix.args[1:2] if matrix.parent.cols == 1 else matrix.args[1:]
                 index = self._listed([self.inline.box(place) for place in indices])
@@ -408,6 +429,9 @@ class Printer:
         return self._function(matrix)
 
 
+_SELF_SPACED = ("(", r"\bigl(", r"\biggl(", r"\int", r"\sum", r"\exp", r"\log", r"\lim", r"\Pr")
+
+
 def _between(left: Box, right: Box) -> Math:
     """What separates two factors: a dot before a number, and otherwise little or nothing."""
     if re.match(r"\d", right.code) or (right.code.startswith(r"\frac") and left.code[-1].isdigit()):
@@ -415,5 +439,5 @@ def _between(left: Box, right: Box) -> Math:
     if left.code.isdigit():
         return Math(" ", "" if re.match(r"[(√]|\w\b", right.code) else " ")
     simple = all(len(box.pieces) <= 2 and box.width < 1.7 for box in (left, right))
-    snug = simple or right.code.startswith(("(", r"\bigl(", r"\biggl("))
+    snug = simple or right.code.startswith(_SELF_SPACED)
     return Math(" " if snug and not left.code.startswith(r"\sqrt") else r"\,", " ")

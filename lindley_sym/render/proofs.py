@@ -17,7 +17,7 @@ from lindley_sym.tactics.proof import Proof
 from lindley_sym.toml_files import choose
 
 # In ems, of the page that preamble.tex sets up.
-DOCUMENT_WIDTH = 38.0
+DOCUMENT_WIDTH = 40.5
 
 
 def render(

@@ -165,7 +165,7 @@ def _formula_end(words: list[str], start: int) -> int:
         bare = before[-1:] not in ",.;:" and "-" not in before
         beside = bare and after not in _ARTICLES and before not in _ARTICLES
         telling = _TELLING.search(before) or _TELLING.search(after)
-        listed = before.endswith(",") and (depth > 0 or before.lstrip("(").count("(") > 0 > depth)
+        listed = before[-1:] in ",;" and depth > 0
         if not (linked or listed or (beside and telling and not _is_aside(after))):
             break
         depth += _depth(after)
@@ -174,7 +174,7 @@ def _formula_end(words: list[str], start: int) -> int:
 
 
 def _is_aside(word: str) -> bool:
-    return word.startswith("(") and _depth(word) > 0 and not _TELLING.search(word)
+    return word.startswith("(") and not _TELLING.search(word)
 
 
 def _depth(text: str) -> int:
@@ -214,7 +214,7 @@ def _fits(word: str) -> bool:
 def _is_formula(core: str, closing: str, following: str) -> bool:
     if core in _ARTICLES:
         return bool(closing) or following in _AFTER_A_VARIABLE
-    if core in _OPERATORS | _UPRIGHT or re.fullmatch(r"\d+[A-Za-z]", core):
+    if core in _OPERATORS | _UPRIGHT or re.fullmatch(r"\d+[A-Za-z]|\([A-Z]\)", core):
         return False
     decomposed = unicodedata.normalize("NFD", core)
     applied = re.match(r"[A-Za-z]+\(", core)

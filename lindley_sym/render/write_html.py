@@ -125,7 +125,7 @@ class HtmlWriter(Writer):
         return _tag("details", _tag("summary", step, class_="step") + why)
 
     def theorem(self, theorem: Theorem) -> str:
-        title = _tag("h3", self.inline((f"{self.name(theorem.label)}. ", theorem.title)))
+        title = _tag("h3", self.inline(self.title(theorem)))
         return _tag(
             "section", title + self.blocks(theorem.body), class_="theorem", id=theorem.label
         )

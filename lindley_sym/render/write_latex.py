@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from itertools import groupby
+from typing import Any
 
 from lindley_sym.render.document import (
     Argument,
@@ -62,9 +64,15 @@ class LatexWriter(Writer):
         return f"{preamble}\n{_environment('document', body)}\n"
 
     def blocks(self, blocks: Iterable[Block]) -> str:
-        # An empty line before a display would open a paragraph, and leave a gap.
-        written = super().blocks(blocks).replace("\n\n\\begin{flalign*}", "\n\\begin{flalign*}")
-        return written.replace("\\end{flalign*}\n\n", "\\end{flalign*}\n")
+        written = ""
+        for is_equation, run in groupby(blocks, _is_equation):
+            group: list[Any] = list(run)
+            parts = [self._equations(group)] if is_equation else list(map(self.block, group))
+            for part in filter(None, parts):
+                # An empty line beside a display would open a paragraph, and leave a gap.
+                touching = part.startswith(r"\begin{flalign*}") or written.endswith("{flalign*}")
+                written += ("\n" if touching else "\n\n") * bool(written) + part
+        return written
 
     def escape(self, text: str) -> str:
         # A long run of digits may break, so that it stays on the page.
@@ -139,22 +147,25 @@ class LatexWriter(Writer):
         return re.sub(r"^\*", "{*}", " & ".join(map(self.inline, cells))) + r" \\"
 
     def display(self, display: Display) -> str:
+        return _environment("flalign*", self._rows(display, aligned=True))
+
+    def _equations(self, displays: list[Display]) -> str:
+        """Neighbouring equations share a display, flush left."""
+        rows = (self._rows(display, aligned=len(displays) == 1) for display in displays)
+        return _environment("flalign*", " \\\\[0.8ex]\n".join(rows))
+
+    def _rows(self, display: Display, aligned: bool) -> str:
         first, *more = display.first.latex
-        rows = [] if display.short else [rf"\quad & {first} &&", *map(_continued, more)]
-        lead = rf"\quad {first} &" if display.short else r"&\quad"
+        # A page may break between steps, but not within one or after a bare first line.
+        start = [] if display.short else [rf"\quad & {first} &&", *map(_continued, more)]
+        lead = r"&\quad" if start else rf"\quad {first} &" if aligned else rf"\quad & {first}"
+        steps = []
         for line in display.lines:
             first, *more = line.formula.latex
-            rows += [f"{lead} {line.relation.latex} {first} &&", *map(_continued, more)]
-            lead = "&" if display.short else lead
-            rows[-1] += self._reason(line.reason)
-        # A page may break between steps, but not within one or after a bare first line.
-        ends = [
-            r" \\*"
-            if after.startswith(r"&\qquad") or (place == 0 and not display.short)
-            else r" \\"
-            for place, after in enumerate(rows[1:])
-        ]
-        return _environment("flalign*", "\n".join(map(str.__add__, rows, [*ends, ""])))
+            rows = [*start, f"{lead} {line.relation.latex} {first} &&", *map(_continued, more)]
+            steps.append(" \\\\*\n".join(rows) + self._reason(line.reason))
+            start, lead = [], "&" if display.short else lead
+        return " \\\\\n".join(steps or start)
 
     def _reason(self, reason: Inline) -> str:
         written = self.inline(reason)
@@ -163,7 +174,10 @@ class LatexWriter(Writer):
         return rf" \tag*{{\footnotesize {written}}}" if written else ""
 
     def theorem(self, theorem: Theorem) -> str:
-        options = f"[{{{self.inline(theorem.title)}}}]{self.label(theorem.label)}"
+        title = self.inline(theorem.title)
+        if self.whole and theorem.label:
+            title += rf"\theoremid{{{self.escape(theorem.label)}}}"
+        options = f"[{{{title}}}]{self.label(theorem.label)}"
         return _environment("theorem", self.blocks(theorem.body), options)
 
     def argument(self, argument: Argument) -> str:
@@ -171,7 +185,7 @@ class LatexWriter(Writer):
 
     def notes(self, notes: Notes) -> str:
         body = "\n".join(rf"\noindent {self.blocks([block])}\par" for block in notes.body)
-        return f"{{\\footnotesize\\raggedright\n{body}}}\n\\medskip"
+        return f"\\nopagebreak{{\\footnotesize\\raggedright\n{body}}}\n\\medskip"
 
     def figure(self, figure: Figure) -> str:
         size = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
@@ -195,6 +209,10 @@ def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:
         "\\begingroup\\allowdisplaybreaks\\emergencystretch=4em\n\n"
         f"{writer.fragment(blocks)}\n\\par\\endgroup\n"
     )
+
+
+def _is_equation(block: Block) -> bool:
+    return isinstance(block, Display) and len(block.lines) < 2
 
 
 def _continued(part: str) -> str:

@@ -90,7 +90,7 @@ class MarkdownWriter(Writer):
         return "".join(_words(run) if isinstance(run, str) else run.latex for run in runs)
 
     def theorem(self, theorem: Theorem) -> str:
-        heading = Heading((f"{self.name(theorem.label)}. ", theorem.title))
+        heading = Heading(self.title(theorem))
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:

@@ -99,7 +99,7 @@ class TextWriter(Writer):
     def display(self, display: Display) -> str:
         first, *more = display.first.text
         lines = ["  " + first, *("      " + part for part in more)]
-        lead = lines.pop() + " " if display.short else "    "
+        lead = lines.pop() + " " if display.short_in_text else "    "
         for line in display.lines:
             first, *more = line.formula.text
             lines.append(f"{lead}{line.relation.text} {first}")
@@ -115,7 +115,7 @@ class TextWriter(Writer):
         return "\n".join(lines)
 
     def theorem(self, theorem: Theorem) -> str:
-        heading = Heading((f"{self.name(theorem.label)}. ", theorem.title), 0)
+        heading = Heading(self.title(theorem), 0)
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:

@@ -53,11 +53,18 @@ class Writer:
         return self.blocks(blocks)
 
     def blocks(self, blocks: Iterable[Block]) -> str:
-        written = (getattr(self, type(block).__name__.lower())(block) for block in blocks)
-        return "\n\n".join(filter(None, written))
+        return "\n\n".join(filter(None, map(self.block, blocks)))
+
+    def block(self, block: Block) -> str:
+        return getattr(self, type(block).__name__.lower())(block)
 
     def name(self, label: str) -> str:
         return "{} {}".format(*self.numbers[label])
+
+    def title(self, theorem: Theorem) -> Inline:
+        if not theorem.label:
+            return "Theorem. ", theorem.title
+        return f"{self.name(theorem.label)}. ", theorem.title, " (", Code(theorem.label), ")"
 
     def caption(self, block: Table | Figure) -> Inline:
         if block.label:
@@ -79,7 +86,9 @@ class Writer:
             case Emphasis():
                 return self.emphasis(self.inline(content.content))
             case Reference():
-                return self.reference(content.label)
+                if content.label in self.numbers:
+                    return self.reference(content.label)
+                return self.inline(("theorem ", Code(content.label)))
             case Citation():
                 return self.citation(content)
         return "".join(map(self.inline, content))

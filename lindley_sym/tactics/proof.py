@@ -67,3 +67,20 @@ class Proof:
         from lindley_sym.render.proofs import render
 
         return render(self, format, **options)
+
+    def to_json(self) -> dict[str, Any]:
+        from lindley_sym.render.proofs import to_json
+
+        return to_json(self)
+
+    def __str__(self) -> str:
+        return str(self.render())
+
+    def __repr__(self) -> str:
+        return f"<{self.status}: {self.title} ({self.id})>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        return str(self.render("html", fragment=True))

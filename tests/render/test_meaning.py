@@ -21,7 +21,7 @@ CALLS = {"exp": mp.exp, "sin": mp.sin, "Γ": mp.gamma}
 def tokens(printed):
     """LaTeX and Unicode alike, as one list of signs."""
     rules = {
-        r"\\big+[lr]?|\\,|\\allowbreak": " ",
+        r"\\big+[lr]?|\\,|\\(allowbreak|displaystyle|left|right)": " ",
         r"\\(cdot|times)|[·×]": "*",
         r"\\?\{": "(",
         r"\\?\}": ")",
