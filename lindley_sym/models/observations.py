@@ -4,9 +4,8 @@ Rows are read a block at a time, so memory does not grow with their number.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
 
 import numpy as np
 
@@ -73,15 +72,13 @@ def summarise_groups(
     data: Data, column: str, group: str, *, kind: Kind = "real"
 ) -> dict[str, Summary]:
     """One column, split by the labels in another, in their order of first appearance."""
-    labels: dict[str, int] = {}
-    summaries: list[Summary] = []
+    summaries: dict[int, Summary] = {}
     with open_table(data, [column, group]) as table:
         measured, grouping = table.select([column, group])
         for block in table.blocks:
-            values = table.numbers(block, measured, kind)
-            codes, known = table.groups(block, grouping, labels)
-            summaries += (Summary(str(label)) for label in islice(labels, len(summaries), None))
-            members = np.split(np.argsort(codes), np.bincount(codes).cumsum()[:-1])
-            for number, rows in zip(known, members, strict=True):
-                summaries[number] = summaries[number].including(values.take(rows))
-    return {summary.name: summary for summary in summaries}
+            values, codes = table.numbers(block, measured, kind), table.codes(block, grouping)
+            order = np.argsort(codes)
+            for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+                code = int(codes[rows[0]])
+                summaries[code] = summaries.get(code, Summary("")).including(values.take(rows))
+    return {label: replace(summaries[code], name=label) for label, code in table.labels.items()}

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from lindley_sym.limits import MAX_EXACT_DIGITS
 MOST_ROWS = 2**14
 _LIMB_DIGITS = 7
 _BASE = 10**_LIMB_DIGITS
+_LARGEST_WORD = 9 * 10**18
 
 _TENS = np.array([float(10**power) for power in range(23)])
 _LARGEST_DENOMINATOR = 10**MAX_EXACT_DIGITS
@@ -32,7 +33,7 @@ class Numbers:
     denominator: int = 1
 
     @classmethod
-    def of(cls, values: Sequence[Fraction | Decimal]) -> "Numbers":
+    def of(cls, values: Sequence[Fraction]) -> "Numbers":
         ratios = [value.as_integer_ratio() for value in values]
         common = common_denominator({bottom for _, bottom in ratios})
         return cls(np.array([[top * (common // bottom) for top, bottom in ratios]], object), common)
@@ -44,10 +45,10 @@ class Numbers:
 
     @classmethod
     def of_decimals(cls, digits: np.ndarray, places: np.ndarray) -> "Numbers":
-        """The values digits/10^places, where `digits` has at most 18 figures."""
-        most = max(int(places.max()), 0)
+        """The values digits/10^places."""
+        most = _LIMB_DIGITS * math.ceil(max(places.max(), 0) / _LIMB_DIGITS)
         shift = most - places
-        if shift.max() > 6 * _LIMB_DIGITS:
+        if digits.dtype == object or shift.max() > 6 * _LIMB_DIGITS:
             return cls((digits.astype(object) * 10 ** shift.astype(object))[None], 10**most)
         first = shift // _LIMB_DIGITS
         factor = _TENS[shift - first * _LIMB_DIGITS].astype(np.int64)
@@ -77,16 +78,33 @@ class Numbers:
     def total(self) -> Fraction:
         return Fraction(_joined(self.limbs.sum(axis=1)), self.denominator)
 
-    def totals_by(self, codes: np.ndarray, groups: int) -> "Numbers":
-        """The total of each group, where `codes` numbers the groups from 0."""
-        totals = np.zeros((len(self.limbs), groups), self.limbs.dtype)
-        for total, limb in zip(totals, self.limbs, strict=True):
-            np.add.at(total, codes, limb)
-        return Numbers(_joined(totals)[None], self.denominator)
-
     def dot(self, other: "Numbers") -> Fraction:
         product = _joined(_joined(np.inner(self.limbs, other.limbs)))
         return Fraction(product, self.denominator * other.denominator)
+
+
+class GroupTotals:
+    """A running total for each group, with the groups numbered from 0."""
+
+    def __init__(self) -> None:
+        # Limbs of the same worth are added together, whichever block they came from.
+        self._limbs: dict[tuple[Fraction, np.dtype], np.ndarray] = {}
+
+    def add(self, values: Numbers, codes: np.ndarray) -> None:
+        groups = codes.max() + 1
+        for place, limb in enumerate(values.limbs):
+            key = Fraction(_BASE**place, values.denominator), limb.dtype
+            totals = self._limbs.get(key, limb[:0])
+            if len(totals) < groups:
+                totals = self._limbs[key] = np.concatenate([totals, np.zeros(groups, limb.dtype)])
+            np.add.at(totals, codes, limb)
+
+    def totals(self, groups: int) -> Numbers:
+        common = common_denominator(worth.denominator for worth, _ in self._limbs)
+        sums = np.zeros(groups, object)
+        for (worth, _), totals in self._limbs.items():
+            sums[: len(totals)] += totals[:groups].astype(object) * int(worth * common)
+        return Numbers(sums[None], common)
 
 
 def _joined(limbs: np.ndarray) -> Any:
@@ -106,6 +124,23 @@ def common_denominator(denominators: Iterable[int]) -> int:
                 f"the data's common denominator is past the limit of {MAX_EXACT_DIGITS:,} digits"
             )
     return common
+
+
+def written_decimals(words: Sequence[str]) -> Numbers:
+    """Decimals such as -12.5 and 1e-05, which are known to be well formed."""
+    digits, places = _digits_and_places(words)
+    is_small = min(digits) > -_LARGEST_WORD and max(digits) < _LARGEST_WORD
+    return Numbers.of_decimals(np.array(digits, np.int64 if is_small else object), places)
+
+
+def _digits_and_places(words: Sequence[str]) -> tuple[list[int], np.ndarray]:
+    figures, exponents = list(words), np.zeros(len(words), int)
+    for row in [row for row, word in enumerate(words) if "e" in word]:
+        figures[row], _, exponent = words[row].partition("e")
+        exponents[row] = int(exponent)
+    points = np.fromiter(map(str.find, figures, repeat(".")), int)
+    places = np.where(points < 0, 0, np.fromiter(map(len, figures), int) - points - 1)
+    return list(map(int, " ".join(figures).replace(".", "").split())), places - exponents
 
 
 def printed_decimals(values: np.ndarray) -> Numbers:
@@ -133,10 +168,8 @@ def printed_decimals(values: np.ndarray) -> Numbers:
     digits = (hundreds + ending.astype(np.int64)) * np.sign(values).astype(np.int64)
     doubtful |= (rounded <= 1e16) & (error < 0) | (rounded < 1e16) | (rounded >= 1e17)
     places[values == 0] = places.min()
-    for row in np.flatnonzero(doubtful & (values != 0)):
-        figures, _, exponent = repr(float(values[row])).partition("e")
-        whole, _, part = figures.partition(".")
-        digits[row], places[row] = int(whole + part), len(part) - int(exponent or 0)
+    rows = np.flatnonzero(doubtful & (values != 0))
+    digits[rows], places[rows] = _digits_and_places(list(map(repr, values[rows].tolist())))
     return Numbers.of_decimals(digits, places)
 
 

@@ -3,14 +3,13 @@
 import numbers
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from lindley_sym.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
-from lindley_sym.models.observations_arrays import Numbers, printed_decimals
+from lindley_sym.models.observations_arrays import Numbers, written_decimals
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "--", "."})
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
@@ -90,12 +89,7 @@ def plain_decimals(cells: Sequence[str], mark: str | None) -> Numbers | None:
         return None
     if mark == ",":
         text = text.replace(",", ".")
-    longest = max(map(len, cells))
-    if longest > MAX_CELL_LENGTH or not _PLAIN_LINES.fullmatch(text):
+    if max(map(len, cells)) > MAX_CELL_LENGTH or not _PLAIN_LINES.fullmatch(text):
         return None
-    words = text.split()
-    if len(words) != len(cells):
-        return None
-    if longest <= 15:  # A double gives back any decimal of 15 digits.
-        return printed_decimals(np.array(words, float))
-    return Numbers.of(list(map(Decimal, words)))
+    words = text.lower().split()
+    return written_decimals(words) if len(words) == len(cells) else None

@@ -7,9 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from operator import itemgetter
-from typing import Any, Literal, NamedTuple, TextIO, TypeAlias
+from itertools import chain, islice, repeat
+from typing import Any, Literal, TextIO, TypeAlias
 
 import numpy as np
 
@@ -52,13 +51,6 @@ class Block:
     columns: Sequence[Any]
 
 
-class Groups(NamedTuple):
-    """Row i of a block belongs to the group whose number in the table is `known[codes[i]]`."""
-
-    codes: np.ndarray
-    known: list[int]
-
-
 @dataclass
 class Table:
     source: str
@@ -66,6 +58,8 @@ class Table:
     width: int
     blocks: Iterator[Block]
     separator: str = ","
+    labels: dict[str, int] = field(default_factory=dict)
+    _codes: dict[Any, int] = field(default_factory=dict)
     _marks: dict[int, str | None] = field(default_factory=dict)
 
     def name(self, column: int) -> str:
@@ -113,23 +107,24 @@ class Table:
                 raise self._fault(block, place, column, f"{raw[place]} is not {wanted}")
         return values
 
-    def groups(self, block: Block, column: int, labels: dict[str, int]) -> Groups:
-        """The block's rows by label. New labels join `labels`, numbered in order of appearance."""
+    def codes(self, block: Block, column: int) -> np.ndarray:
+        """Each row's label, as its place in `labels`, which grows in order of appearance."""
         raw = block.columns[column]
         raw = raw.tolist() if isinstance(raw, np.ndarray) else raw
         try:
-            code_of = dict.fromkeys(raw, 0)
+            codes = np.fromiter(map(self._codes.get, raw, repeat(-1)), np.intp, len(raw))
         except TypeError:
             raise InputError(f"{self.source}: {self.name(column)!r} does not hold labels") from None
-        known = []
-        for code, cell in enumerate(code_of):
+        unseen = np.flatnonzero(codes < 0).tolist()
+        new_cells = list(map(raw.__getitem__, unseen))
+        for cell in dict.fromkeys(new_cells):
             label = str(cell).strip()
             if cell is None or label.casefold() in _MISSING_LABELS:
-                place = next(i for i, other in enumerate(raw) if str(other) == str(cell))
+                place = list(map(str, raw)).index(str(cell))
                 raise self._fault(block, place, column, "the label is missing")
-            code_of[cell] = code
-            known.append(labels.setdefault(label, len(labels)))
-        return Groups(np.fromiter(map(code_of.__getitem__, raw), np.intp, len(raw)), known)
+            self._codes[cell] = self.labels.setdefault(label, len(self.labels))
+        codes[unseen] = list(map(self._codes.__getitem__, new_cells))
+        return codes
 
     def _all_at_once(self, block: Block, column: int) -> Numbers | None:
         raw = block.columns[column]
@@ -203,47 +198,42 @@ def _text_table(lines: Iterator[str], source: str, names: Sequence[str]) -> Tabl
     if not "".join(head).strip():
         raise InputError(f"{source} is empty")
     layout = find_layout(head, names)
-    rows = _numbered(split(chain(head, lines), layout.separator, strict=True), source)
-    for number, row in islice(rows, max(layout.rows_above - bool(layout.header), 0)):
-        if filled_width(row) >= layout.width and is_observation(row):
-            raise InputError(f"{source}, row {number}: values stand above the header")
-    if layout.header:
-        next(rows)
+    rows = split(chain(head, lines), layout.separator, strict=True)
     blocks = _text_blocks(rows, layout, source)
     return Table(source, layout.header, layout.width, blocks, layout.separator)
 
 
-def _numbered(rows: Iterator[list[str]], source: str) -> Iterator[tuple[int, list[str]]]:
-    number = 0
-    try:
-        for number, row in enumerate(rows, 1):
-            yield number, row
-    except csv.Error as error:
-        raise InputError(f"{source}, row {number + 1}: check its quotes ({error})") from None
-
-
-def _text_blocks(
-    rows: Iterator[tuple[int, list[str]]], layout: Layout, source: str
-) -> Iterator[Block]:
-    width = layout.width
+def _text_blocks(rows: Iterator[list[str]], layout: Layout, source: str) -> Iterator[Block]:
+    width, number = layout.width, 0
     # In a file of one column, "" is how R and pandas write a missing value.
     gap = [""] if layout.separator == NO_SEPARATOR else None
-    filled = (entry for entry in rows if "".join(entry[1]).strip() or entry[1] == gap)
-    ending: list[tuple[int, list[str]]] = []
-    while chunk := list(islice(filled, MOST_ROWS // (width + 1) + 1)):
-        body = list(map(itemgetter(1), chunk))
-        if set(map(len, body)) != {width}:
-            for number, row in chunk:
-                if len(row) < width or "".join(row[width:]).strip():
+    numbers: list[int] = []
+    body: list[str] = []
+    try:
+        for number, row in enumerate(islice(rows, layout.rows_above), 1):
+            is_header = layout.header and number == layout.rows_above
+            if not is_header and filled_width(row) >= width and is_observation(row):
+                raise InputError(f"{source}, row {number}: values stand above the header")
+        for number, row in enumerate(rows, layout.rows_above + 1):
+            if not "".join(row).strip() and row != gap:
+                continue
+            if len(row) != width:
+                if len(row) < width or filled_width(row) > width:
                     raise InputError(_uneven(source, number, row, layout))
-        ending = (ending + chunk[-2:])[-2:]
-        columns = [list(map(itemgetter(column), body)) for column in range(width)]
-        yield Block(list(map(itemgetter(0), chunk)), columns)
-    if not ending:
+                del row[width:]
+            if len(body) >= MOST_ROWS:
+                yield Block(numbers, [body[column::width] for column in range(width)])
+                numbers, body = [], []
+            numbers.append(number)
+            body += row
+    except csv.Error as error:
+        raise InputError(f"{source}, row {number + 1}: check its quotes ({error})") from None
+    if not body:
         raise InputError(f"{source} has no rows of data")
-    number, last = ending[-1]
-    for word in (_TOTALS & {key(cell).rstrip(":") for cell in last}) - set(map(key, ending[0][1])):
-        raise InputError(f"{source}, row {number}: remove this row, which holds the {word}")
+    last = {key(cell).rstrip(":") for cell in body[-width:]}
+    for word in (_TOTALS & last) - set(map(key, body[:-width])):
+        raise InputError(f"{source}, row {numbers[-1]}: remove this row, which holds the {word}")
+    yield Block(numbers, [body[column::width] for column in range(width)])
 
 
 def _uneven(source: str, number: int, row: list[str], layout: Layout) -> str:

@@ -14,8 +14,8 @@ import numpy as np
 from flint import fmpq
 
 from lindley_sym.errors import InputError
-from lindley_sym.models.observations_arrays import Numbers, common_denominator
-from lindley_sym.models.observations_table import Data, Groups, open_table
+from lindley_sym.models.observations_arrays import GroupTotals, Numbers
+from lindley_sym.models.observations_table import Data, open_table
 
 
 class Moments(NamedTuple):
@@ -105,32 +105,9 @@ class Statistics:
         return Line.through(sums)
 
 
-class _ClusterTotals:
-    """A running exact total for each cluster."""
-
-    def __init__(self) -> None:
-        self.numerators = np.zeros(0, object)
-        self.denominator = 1
-
-    def add(self, values: Numbers, groups: Groups, clusters: int) -> None:
-        if clusters > len(self.numerators):
-            self.numerators = np.concatenate([self.numerators, np.zeros(clusters, object)])
-        common = common_denominator([self.denominator, values.denominator])
-        if common != self.denominator:
-            self.numerators *= common // self.denominator
-            self.denominator = common
-        totals = values.totals_by(groups.codes, len(groups.known)).numerators()
-        np.add.at(self.numerators, groups.known, totals * (common // values.denominator))
-
-    def of(self, clusters: np.ndarray) -> Numbers:
-        return Numbers(self.numerators[None, clusters], self.denominator)
-
-
 def read_statistics(data: Data, response: str, predictor: str, cluster: str) -> Statistics:
     """Reduce the rows in one pass, and refuse data for which the model has no fit."""
-    labels: dict[str, int] = {}
-    sizes = np.zeros(0, int)
-    x_totals, y_totals = _ClusterTotals(), _ClusterTotals()
+    running = [GroupTotals() for _ in range(3)]
     products = [Fraction(0)] * 3
     with open_table(data, [response, predictor, cluster]) as table:
         columns = table.select([response, predictor, cluster])
@@ -138,20 +115,19 @@ def read_statistics(data: Data, response: str, predictor: str, cluster: str) -> 
             raise InputError("the response, the predictor and the cluster must be three columns")
         for block in table.blocks:
             y, x = (table.numbers(block, column) for column in columns[:2])
-            groups = table.groups(block, columns[2], labels)
-            if len(labels) > len(sizes):
-                sizes = np.concatenate([sizes, np.zeros(len(labels), int)])
-            np.add.at(sizes, groups.known, np.bincount(groups.codes))
-            x_totals.add(x, groups, len(labels))
-            y_totals.add(y, groups, len(labels))
+            codes = table.codes(block, columns[2])
+            ones = Numbers.of_integers(np.ones_like(codes))
+            for totals, values in zip(running, (ones, x, y), strict=True):
+                totals.add(values, codes)
             products = [a + b for a, b in zip(products, _products(x, y), strict=True)]
-    sizes = sizes[: len(labels)]
+    rows, x_totals, y_totals = (totals.totals(len(table.labels)) for totals in running)
+    sizes = rows.numerators().astype(int)
     distinct, counts = np.unique(sizes, return_counts=True)
     between = []
     for size, members in zip(
         distinct.tolist(), np.split(np.argsort(sizes), counts.cumsum()[:-1]), strict=True
     ):
-        x, y = x_totals.of(members), y_totals.of(members)
+        x, y = x_totals.take(members), y_totals.take(members)
         of_means = [value / size for value in _products(x, y)]
         products = [a - b for a, b in zip(products, of_means, strict=True)]
         between.append(_moments(size * len(members), x.total(), y.total(), *of_means))

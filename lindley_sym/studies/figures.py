@@ -141,17 +141,17 @@ class Figure:
         format = choose(format, FORMATS, "format")
         content = io.BytesIO()
         with _DRAWING, matplotlib.style.context(_STYLE, after_reset=True):
-            canvas = matplotlib.figure.Figure()
+            canvas = matplotlib.figure.Figure(layout="compressed")
             _RECIPES[self.number].plot(canvas, self.data)
             metadata = {"Title": self.title} | _UNDATED[format]
             canvas.savefig(content, format=format, dpi=dpi, metadata=metadata)
         return content.getvalue()
 
     def csv(self) -> str:
-        """The data, to 8 significant digits, which the double-precision sweeps support."""
+        """The data, to 10 significant digits, which the double-precision sweeps support."""
         text = io.StringIO()
         columns = (
-            [f"{value:.8g}" for value in column] if column.dtype == float else column
+            [f"{value:.10g}" for value in column] if column.dtype == float else column
             for column in self.data.values()
         )
         csv.writer(text, lineterminator="\n").writerows([self.data, *zip(*columns, strict=True)])

@@ -95,7 +95,7 @@ def births_random(figure: Figure, data: Data) -> None:
 
 
 def coin_random(figure: Figure, data: Data) -> Any:
-    panels = _panels(figure, 5.9, 2, 2)
+    panels = _panels(figure, 6.0, 2, 2)
     top = max(data[column].max() for column, _, _ in _PLANS)
     for (whole, corner), (column, name, look) in zip(panels.T, _PLANS, strict=True):
         p_value, posterior = data[column], data["posterior"]
@@ -106,6 +106,7 @@ def coin_random(figure: Figure, data: Data) -> Any:
         _against(corner, p_value[small], posterior[small], **look)
         _equality(corner, data["posterior"].min() / 2, 0.004)
         corner.set(xscale="log", yscale="log", xlabel=f"{_P_VALUE}, below 0.002", ylabel=_POP)
+        corner.minorticks_off()
     return panels[0]
 
 
@@ -113,8 +114,9 @@ def coin_fixed(figure: Figure, data: Data) -> None:
     original = _where(data, trials=12)
     for axes, (column, _, _) in zip(coin_random(figure, data), _PLANS, strict=True):
         look = {"color": _RED, "markerfacecolor": _RED, "markersize": 7}
-        _against(axes, original[column], original["posterior"], label="$n = 12$, $y = 9$", **look)
-        axes.legend(loc="upper left")
+        _against(axes, original[column], original["posterior"], **look)
+        point = original[column][0], original["posterior"][0]
+        axes.annotate("$n = 12$, $y = 9$", point, (8, -7), textcoords="offset points", size=9)
 
 
 def multivariate(figure: Figure, data: Data) -> None:
@@ -142,7 +144,7 @@ def random_effects(figure: Figure, data: Data) -> None:
 
 
 def non_normal(figure: Figure, data: Data) -> None:
-    panels = _panels(figure, 3.3, 1, 2, sharey=True, squeeze=False)
+    panels = _panels(figure, 3.5, 1, 2, sharey=True, squeeze=False)
     for axes, model in zip(panels[0], ("exponential", "poisson"), strict=True):
         part = _where(data, model=model)
         _unit_square(axes, part["p_value"], part["posterior"], marker=".", markersize=2)
@@ -162,7 +164,7 @@ def paradox(figure: Figure, data: Data) -> None:
     looks = (("-", "black"), ("--", _BLUE), ("-.", _RED))
     for p_value, (line, colour) in zip(np.unique(data["p_value"])[::-1], looks, strict=True):
         part = _where(data, p_value=p_value)
-        label = f"$p = {p_value:g}$"
+        label = f"Point null, $p = {p_value:g}$"
         axes.plot(part["size"], part["point_null_posterior"], line, color=colour, label=label)
     flat = _where(data, p_value=data["p_value"].max())
     label = "Flat prior, $p = 0.05$"
