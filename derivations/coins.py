@@ -3,15 +3,16 @@
 import sympy as sp
 
 from lindley_sym.kernel import Claim, Fact, identities, integer
-from lindley_sym.models.distributions import Beta, Binomial, NegativeBinomial
+from lindley_sym.models.distributions import UNIT_INTERVAL, Beta, Binomial, Count, NegativeBinomial
 from lindley_sym.models.posterior import posterior
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.tactics.calc import Argument, theorem
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.tactics.steps import antiderivative, calculus, instance, termwise
 
-from .counts import count_tail
-from .quantities import a, b, k, mass, n, named, posterior_mass, q, theta, theta0, upper_tail, y
+from .counts import Flow
+from .one_sided import OneSidedTest
+from .quantities import a, b, k, n, named, posterior_mass, q, t, theta, theta0, upper_tail, y
 
 COUNTS = (integer(n), integer(y))
 NULL_INSIDE = (theta0 > 0, theta0 < 1)
@@ -77,6 +78,20 @@ def likelihood_principle() -> Proof:
     )
 
 
+def _test(model: Count) -> OneSidedTest:
+    """The upper tail at the chance θ of a model whose own chance is t."""
+    return OneSidedTest(model.density(y), y, model.support, t, UNIT_INTERVAL, theta, discrete=True)
+
+
+def _incomplete_beta(proof: Argument, model: Count, flowed: Fact) -> Proof:
+    return proof.proves(
+        proof.calc("In t, the flow is a beta density.", upper_tail(model, y, theta))
+        .eq(flowed.claim.left, "the line above", flowed)
+        .eq(model.at_least(y), "the incomplete beta integral", calculus)
+        .qed()
+    )
+
+
 @theorem(
     "negbin-tail", "The negative binomial tail is an incomplete beta function", "Yin and Shi, 3.3"
 )
@@ -85,14 +100,17 @@ def negbin_tail() -> Proof:
         "Each trial succeeds with chance θ, and Y counts the successes before the q-th failure.",
         given=[integer(y), integer(q), y >= 1, q >= 1, theta > 0, theta < 1],
     )
-    series = (1 - theta) ** q * sp.Sum(sp.binomial(k + q - 1, k) * theta**k, (k, 0, sp.oo))
-    lemma = instance(identities.NEGATIVE_BINOMIAL_SERIES, {identities.x: theta, identities.r: q})
-    model = NegativeBinomial(q, theta)
-    return proof.proves(
-        count_tail(
-            proof, model, 1 / (theta * (1 - theta)), sp.S.One, series, "the binomial series", lemma
-        )
+    series = (1 - t) ** q * sp.Sum(sp.binomial(k + q - 1, k) * t**k, (k, 0, sp.oo))
+    lemma = instance(identities.NEGATIVE_BINOMIAL_SERIES, {identities.x: t, identities.r: q})
+    test = _test(NegativeBinomial(q, t))
+    total = (
+        proof.calc("The mass function f sums to 1.", test.total(t), given=test.in_range)
+        .eq(series, "definition of f", lemma, termwise())
+        .eq(1, "the binomial series", lemma)
+        .qed()
     )
+    flow = Flow(proof, test, y / (t * (1 - t)))
+    return _incomplete_beta(proof, NegativeBinomial(q, theta), flow.tail(total))
 
 
 @theorem("binomial-tail", "The binomial tail is an incomplete beta function", "Yin and Shi, 3.1")
@@ -101,12 +119,14 @@ def binomial_tail() -> Proof:
         "Y counts the successes in n trials, each with chance θ.",
         given=[*COUNTS, y >= 1, y <= n, theta > 0, theta < 1],
     )
-    lemma = instance(identities.BINOMIAL_SUM, {identities.x: theta, identities.y: 1 - theta})
-    model = Binomial(n, theta)
-    series = mass(model, 0, n)
-    return proof.proves(
-        count_tail(proof, model, 1 / theta, sp.S.One, series, "the binomial theorem", lemma)
+    lemma = instance(identities.BINOMIAL_SUM, {identities.x: t, identities.y: 1 - t})
+    test = _test(Binomial(n, t))
+    total = (
+        proof.calc("The mass function f sums to 1.", test.total(t), given=test.in_range)
+        .eq(1, "the binomial theorem", lemma)
+        .qed()
     )
+    return _incomplete_beta(proof, Binomial(n, theta), Flow(proof, test, y / t).tail(total))
 
 
 @theorem(

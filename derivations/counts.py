@@ -1,106 +1,146 @@
-"""The upper tail of a count, found by differentiating it in the parameter.
+"""The tail of a count, found by differentiating it in the parameter.
 
 One argument serves every family of counts. Its certificate is a flow g, the rate at which
-probability crosses from k − 1 to k as the parameter θ grows: ∂f(k)/∂θ = g(k) − g(k + 1).
+probability crosses between k − 1 and k as the parameter θ grows: ∂f(k)/∂θ = ±(g(k) − g(k + 1)).
 """
+
+from functools import cached_property
 
 import sympy as sp
 
-from lindley_sym.kernel import Fact, integer
-from lindley_sym.models.distributions import Count
+from lindley_sym import kernel
+from lindley_sym.kernel import Fact
+from lindley_sym.kernel.integrals import end_approaches, end_limits
+from lindley_sym.kernel.reasoner import inside_range
+from lindley_sym.kernel.terms import derivative_of, over
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.tactics.calc import Argument
+from lindley_sym.tactics.calculus import limit, under
 from lindley_sym.tactics.steps import (
-    Justification,
+    Tactic,
     calculus,
     differentiating,
+    instance,
+    show,
     split_at,
     telescoping,
     termwise,
-    zero_derivative,
 )
 
-from .quantities import k, mass, named, theta, upper_tail, y
+from .one_sided import OneSidedTest
 
 
-def count_tail(
-    proof: Argument,
-    model: Count,
-    prior: sp.Expr,
-    top: sp.Expr,
-    series: sp.Expr,
-    lemma: str,
-    *sums: Justification,
-) -> Fact:
-    """Pr(Y ≥ y) equals `model.at_least(y)`, for a parameter θ between 0 and `top`.
+class Flow:
+    """Writes into `proof` that the flow g = `speed` × f integrates to the p-value, and to 1.
 
-    The flow is k f(k) times `prior`, the prior that makes this tail a posterior probability.
-    The mass function sums to the multiple `series` of a sum that `sums` evaluates, citing `lemma`.
+    `speed` is a formula in the statistic and the parameter, and is 0 at the first count.
     """
 
-    def f(count: sp.Expr) -> sp.Expr:
-        return named(model.density(count), "f(#1)", count)
+    def __init__(self, proof: Argument, test: OneSidedTest, speed: sp.Expr) -> None:
+        self.proof, self.test, self.speed = proof, test, speed
+        self.first = test.support[0]
+        # The first count past the cut between the tail and the rest.
+        self.cut = test.statistic if test.upper else test.statistic + 1
+        self.sign = 1 if test.upper else -1
+        self.head = test.mass(test.parameter, self.first, self.cut - 1)
+        self.up_to_null, self.everywhere = test.integrals(self.g(self.cut))
 
-    def flow(count: sp.Expr) -> sp.Expr:
-        return count * f(count) * prior
+    def g(self, count: sp.Expr) -> sp.Expr:
+        test = self.test
+        flow = self.speed * test.f(test.statistic, test.parameter)
+        return test.named(flow, "g", count, test.parameter)
 
-    def below_y(term: sp.Expr, start: int = 0) -> sp.Expr:
-        return sp.Sum(term, (k, start, y - 1))
-
-    closed, everything = model.at_least(y), sp.Sum(f(k), (k, *model.support))
-    total = proof.calc("The mass function f sums to 1.", everything)
-    if series != mass(model, *model.support):
-        total.eq(series, "definition of f", *sums, termwise())
-    sums_to_one = total.eq(1, lemma, *sums).qed()
-
-    certificate = (
-        proof.calc(
-            "As θ grows, probability flows from each count to the next.",
-            sp.Derivative(f(k), theta),
-            given=[integer(k), k >= 0, k <= y - 1],
+    @cached_property
+    def slope(self) -> Fact:
+        test, theta, k = self.test, self.test.parameter, self.test.index
+        change = derivative_of(test.f(k, theta), theta)
+        net = sp.Add(self.sign * self.g(k), -self.sign * self.g(k + 1), evaluate=False)
+        certificate = (
+            self.proof.calc(
+                "As the parameter grows, probability flows from each count to the "
+                + ("next." if test.upper else "one before."),
+                change,
+                given=[*test.in_range, *inside_range(self.head)],
+            )
+            .eq(net, "differentiation", calculus)
+            .qed()
         )
-        .eq(flow(k) - flow(k + 1), "differentiation", calculus)
-        .qed()
-    )
 
-    both, density = below_y(f(k)) + closed, closed.density()
-    no_slope = (
-        proof.calc("So the following function of θ is constant.", sp.Derivative(both, theta))
-        .eq(
-            below_y(sp.Derivative(f(k), theta)) + density,
-            "differentiation",
-            differentiating(termwise(calculus)),
+        def summed(term: sp.Expr) -> sp.Expr:
+            return over(sp.Sum, term, k, self.first, self.cut - 1)
+
+        return (
+            self.proof.calc(
+                "So the first counts change only by what flows past the last of them.",
+                derivative_of(self.head, theta),
+                given=test.in_range,
+            )
+            .eq(summed(change), "differentiation", differentiating(termwise(calculus)))
+            .eq(summed(net), "the flow", termwise(certificate))
+            .eq(
+                -self.sign * self.g(self.cut),
+                "the sum telescopes",
+                telescoping(-self.sign * self.g(k)),
+            )
+            .qed()
         )
-        .eq(below_y(flow(k) - flow(k + 1)) + density, "the flow", termwise(certificate))
-        .eq(density - flow(y), "the sum telescopes", telescoping(-flow(k)))
-        .eq(0, "definition of f")
-        .qed()
-    )
-    at_zero = (theta, 0, "above")
-    start = (
-        proof.calc("Its value shows as θ → 0.", Limit(both, at_zero))
-        .eq(
-            Limit(model.density(sp.S.Zero) + below_y(f(k), 1) + closed, at_zero),
-            "the first term apart",
-            termwise(split_at(below_y(f(k)), 0)),
+
+    def _at_end(self, end: int) -> Fact:
+        """The mass of the first counts at the lower (0) or upper (1) end of the range."""
+        test, approach = self.test, end_approaches(self.everywhere)[end]
+        start = Limit(self.head, approach)
+        if bool(end) == test.upper:
+            prose = "At one end of the range these counts lose all their probability."
+            return self.proof.calc(prose, start).eq(0, "every term tends to 0", calculus).qed()
+        rest = test.mass(test.parameter, self.first + 1, self.cut - 1)
+        return (
+            self.proof.calc("At one end of the range the first count is certain.", start)
+            .eq(
+                Limit(test.f(self.first, test.parameter) + rest, approach),
+                "the first term apart",
+                termwise(split_at(self.head, self.first)),
+            )
+            .eq(1, "every other term tends to 0", calculus)
+            .qed()
         )
-        .eq(1, "every other term tends to 0", calculus)
-        .qed()
-    )
-    constant = (
-        proof.calc("Hence, for every θ,", both)
-        .eq(1, "its derivative is 0", zero_derivative(theta, 0, top, no_slope, start))
-        .qed()
-    )
-    return (
-        proof.calc("The tail is what the first y terms leave.", upper_tail(model, y, theta))
-        .eq(
-            sp.Sum(f(k), (k, y, model.support[1])),
-            "definition",
-            sums_to_one,
-            split_at(everything, y - 1),
+
+    @cached_property
+    def start(self) -> Fact:
+        return self._at_end(0)
+
+    def _integrating(self, slope: Fact, *ends: Fact) -> Tactic:
+        def tactic(context: kernel.Context, claim: kernel.Claim) -> list[Fact]:
+            node, primitive = claim.left, -self.sign * self.head
+            rate = derivative_of(primitive, self.test.parameter)
+            linear = kernel.equal(rate, -self.sign * slope.claim.left)
+            inner = under(context, node).using(slope)
+            inner = inner.using(show(inner, linear, termwise())) if self.test.upper else inner
+            scaled = show(inner, kernel.equal(rate, self.g(self.cut)))
+            known = context.using(*ends)
+            known = known.using(*(limit(known, end) for end in end_limits(node, primitive)))
+            return [kernel.by_antiderivative(known, node, claim.right, primitive, scaled)]
+
+        return tactic
+
+    def tail(self, total: Fact) -> Fact:
+        """The flow up to the null is the p-value. `total` says that f sums to 1."""
+        test = self.test
+        integrating = self._integrating(self.slope, self.start)
+        head = test.mass(test.null, self.first, self.cut - 1)
+        chain = self.proof.calc("Hence the tail is all that has flowed into it.", self.up_to_null)
+        chain.eq(
+            1 - head if test.upper else head, "the derivative and the limit above", integrating
         )
-        .eq(1 - below_y(f(k)), "f sums to 1", sums_to_one, split_at(everything, y - 1))
-        .eq(closed, "the constant above", constant)
-        .qed()
-    )
+        if not test.upper:
+            return chain.eq(test.p_value, "definition").qed()
+        at_null = instance(total, {test.parameter: test.null})
+        parts = split_at(test.total(test.null), self.cut - 1)
+        return chain.eq(test.p_value, "f sums to 1", at_null, parts).qed()
+
+    def whole(self) -> Fact:
+        integrating = self._integrating(self.slope, self.start, self._at_end(1))
+        return (
+            self.proof.calc("So over the whole range,", self.everywhere)
+            .eq(1, "the derivative and both limits", integrating)
+            .qed()
+        )
