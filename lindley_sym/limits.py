@@ -41,3 +41,10 @@ MIN_LINE_WIDTH = 18
 MAX_LINE_WIDTH = 80
 # The power of ten in a tail's shape or degrees of freedom, either way.
 MAX_SHAPE_EXPONENT = 1_000
+
+# Seconds that `check` and `derive` search for, by default and at most.
+SEARCH_SECONDS = 30
+MAX_SEARCH_SECONDS = 86_400
+# Formulas in a derivation, and variables or conditions in a derivation or a model.
+MAX_STEPS = 1_000
+MAX_VARIABLES = 60

@@ -1,0 +1,214 @@
+"""Points that satisfy the assumptions, chosen where a false claim tends to show. Seeded."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count, islice, product
+
+import sympy as sp
+from flint import arb, fmpq
+
+from lindley_sym.engine.assumptions import Assumptions, Range
+from lindley_sym.engine.budget import share
+from lindley_sym.errors import InputError, Undecided
+from lindley_sym.kernel import Claim
+from lindley_sym.kernel.claims import INTEGER, SIGNS
+from lindley_sym.kernel.terms import INFINITIES
+from lindley_sym.symbolic.evaluate import compiled, evaluate
+from lindley_sym.symbolic.program import check_time
+from lindley_sym.symbolic.vocabulary import free_variables, inert, negative, substitute
+from lindley_sym.tails.precision import working_precision
+
+# Each value is exact: a rational or, at a root, a closed formula.
+Point = dict[sp.Symbol, sp.Expr]
+
+_R = sp.Rational
+_PLAIN = [_R(n, 10) for n in (3, 17, 7, 24, 13, 4, 32, 9, 21, 6)]
+_SHARES = [_R(n, 100) for n in (30, 70, 20, 60, 85, 40, 15, 55, 90, 35)]
+_COUNTS = [3, 2, 5, 4, 7, 6]
+_SPECIAL = [_R(n, 2) for n in (0, 2, -2, 1, 4, -1, -4, 6, 3, -6, 8)]
+_POWERS = (1, 2, 3, 6, 12, 30, 100, 400)
+_PATIENCE = 400
+
+
+def sign_at(formula: sp.Expr, point: Point) -> int | None:
+    """The certified sign of a formula at a point, or None."""
+    with suppress(InputError, Undecided):
+        with working_precision(128):
+            (value,) = compiled(formula).enclose(point)
+            if type(value) is fmpq or not arb(value).contains(0):
+                return int(value > 0) - int(value < 0)
+        exact = evaluate(formula, 3, point, seconds=0.5)
+        return int(exact > 0) - int(exact < 0)
+    return None
+
+
+def holds_at(claim: Claim, point: Point) -> bool:
+    """Whether the claim is certainly true at the point."""
+    left, right = (point.get(side, side) for side in (claim.left, claim.right))
+    if claim.relation == INTEGER:
+        return bool(left.is_Integer or (left.args and claim.left.xreplace(point).is_Integer))
+    if left.is_Rational and right.is_Rational:
+        gap = left.p * right.q - right.p * left.q
+        return (gap > 0) - (gap < 0) in SIGNS[claim.relation]
+    return sign_at(inert(sp.Add, claim.left, negative(claim.right)), point) in SIGNS[claim.relation]
+
+
+def roots(formula: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """Guesses at the real zeros of a formula in `x` alone."""
+    with suppress(Exception), share(0.5):  # SymPy's solvers fail in many ways.
+        top = formula.as_numer_denom()[0]
+        if top.is_polynomial(x) and (poly := sp.Poly(top, x)).domain in (sp.ZZ, sp.QQ):
+            found = []
+            for factor, _ in poly.factor_list()[1]:
+                simple = factor.degree() <= 2 or factor.length() == 2
+                found += (
+                    sp.roots(factor) if simple else [_R(str(r.n(30))) for r in factor.real_roots()]
+                )
+        else:
+            found = sp.solve(top, x, check=False, simplify=False)
+        return [root for root in found if root.is_Rational or sign_at(root, {}) is not None]
+    return []
+
+
+class Sampler:
+    def __init__(self, assumptions: Assumptions, seed: int = 0) -> None:
+        self.ranges, self.claims = assumptions.ranges, assumptions.claims
+        self.equations = [c.left - c.right for c in self.claims if c.relation == "="]
+        self.random = random.Random(seed)
+        self.seen: set[tuple[sp.Expr, ...]] = set()
+        # A variable comes after those in the ends of its range.
+        self.order: list[sp.Symbol] = []
+        while waiting := [x for x in self.ranges if x not in self.order]:
+            ends = {x: sp.Tuple(self.ranges[x].low, self.ranges[x].high) for x in waiting}
+            ready = [x for x in waiting if free_variables(ends[x]) <= set(self.order)]
+            self.order += ready or waiting[:1]
+
+    def allows(self, point: Point) -> bool:
+        return all(holds_at(claim, point) for claim in self.claims)
+
+    def fresh(self, points: Iterable[Point]) -> Iterator[Point]:
+        """The allowed points that have not been given yet."""
+        misses = 0
+        for point in points:
+            check_time()
+            key = tuple(point[x] for x in self.order)
+            misses += 1
+            if key not in self.seen and self.allows(point):
+                self.seen.add(key)
+                misses = 0
+                yield {x: point[x] for x in self.ranges}
+            elif misses > _PATIENCE or not self.order:
+                return
+
+    def ordinary(self) -> Iterator[Point]:
+        """Small round values, with no two alike, and none special."""
+        return self.fresh(self._build({}, turn) for turn in count())
+
+    def special(self) -> Iterator[Point]:
+        """Each variable in turn at an edge, at 0 or 1, tiny or huge; then several at once."""
+        return self.fresh(self._special())
+
+    def scattered(self) -> Iterator[Point]:
+        """Random values of every size."""
+        return self.fresh(self._build({}, None) for _ in count())
+
+    def near_zeros(self, formulas: Sequence[sp.Expr]) -> Iterator[Point]:
+        """Where one of the formulas is 0, and just beside."""
+        for turn, formula in product((0, 1, 2, None, None), formulas):
+            base = next((p for p in self._tries(turn) if self.allows(p)), None)
+            for x in [x for x in self.order if base and x in free_variables(formula)]:
+                others = {y: value for y, value in (base or {}).items() if y != x}
+                for root in roots(formula.xreplace(others), x):
+                    values = [root, *self._beside(root, self.ranges[x].whole)]
+                    yield from self.fresh({**others, x: value} for value in values)
+
+    def _tries(self, turn: int | None) -> Iterator[Point]:
+        return (self._build({}, None if turn is None else turn + 3 * n) for n in range(50))
+
+    @staticmethod
+    def _beside(root: sp.Expr, whole: bool) -> list[sp.Expr]:
+        near = root if root.is_Rational else _R(str(root.n(80)))
+        if whole:
+            return [sp.floor(near) + step for step in (0, 1, -1)]
+        steps = (_R(1, 10), _R(1, 10**6), _R(1, 10**70))
+        return [near + side * step for step in steps for side in (1, -1)]
+
+    def _special(self) -> Iterator[Point]:
+        base = next((p for p in self._tries(0) if self.allows(p)), self._build({}, 0))
+        options = {x: self._notable(self._range(x, base)) for x in self.order}
+        for rank in range(max(map(len, options.values()), default=0)):
+            for x in (x for x in self.order if rank < len(options[x])):
+                moved = {x: options[x][rank]}
+                tries = [base | moved, *(self._build(moved, turn) for turn in range(6))]
+                yield next(filter(self.allows, tries), base)
+        yield from (self._build({x: base[y]}, 0) for x, y in product(self.order, repeat=2))
+        for depth in (1, 2, 3, 5, 8, 40):
+            for _ in range(min(depth ** len(self.order), 40)):
+                yield {x: self.random.choice(options[x][:depth] or [base[x]]) for x in self.order}
+
+    def _range(self, x: sp.Symbol, point: Point) -> Range:
+        """The range of `x` with rational ends, given the variables before it."""
+        own, ends = self.ranges[x], []
+        for end, infinity in ((own.low, -sp.oo), (own.high, sp.oo)):
+            value = end if end.is_Rational or end in INFINITIES else infinity
+            if value is not end:
+                with suppress(InputError, Undecided), working_precision(128):
+                    (ball,) = compiled(substitute(end, point)).enclose()
+                    exact = type(ball) is fmpq or not ball.is_finite()
+                    value = _R(str(ball) if exact else ball.str(30, radius=False))
+            ends.append(value)
+        return Range(*ends, own.includes_low, own.includes_high, own.whole)
+
+    def _notable(self, values: Range) -> list[sp.Expr]:
+        low, high = values.low, values.high
+        found = [low, high, *_SPECIAL]
+        width = sp.S.One if low in INFINITIES or high in INFINITIES else high - low
+        for power in _POWERS:
+            large = sp.Integer(10) ** power
+            step = power if values.whole else width / large
+            found += [low + step, high - step, large, -large, 1 / large, -1 / large]
+            found += [large + 1] * values.whole
+        inside = values.claims(x := sp.Dummy(real=True))
+        finite = (value for value in dict.fromkeys(found) if value not in INFINITIES)
+        return [v for v in finite if all(holds_at(claim, {x: v}) for claim in inside)]
+
+    def _build(self, fixed: Point, turn: int | None) -> Point:
+        point = dict(fixed)
+        for place, x in enumerate(self.order):
+            if x not in point:
+                point[x] = self._value(self._range(x, point), place, turn)
+        for equation in self.equations:
+            loose = [x for x in reversed(self.order) if equation.has(x) and x not in fixed]
+            for x in islice(loose, 1):
+                others = {y: value for y, value in point.items() if y != x}
+                point[x] = self.random.choice(roots(equation.xreplace(others), x) or [point[x]])
+                fixed = fixed | {y: point[y] for y in loose}
+        return point
+
+    def _value(self, values: Range, place: int, turn: int | None) -> sp.Expr:
+        low, high, pick = values.low, values.high, self.random
+        if turn is not None and turn < 12:
+            index = place * (1 + turn // 2) + turn
+            size = _COUNTS[index % 6] if values.whole else _PLAIN[index % 10]
+            part, side = _SHARES[index % 10], -1 if turn >> place % 3 & 1 else 1
+        else:
+            scale = pick.choice((0, 0, 1, 1, 1, 2) if values.whole else (-2, -1, 0, 0, 1, 1, 2, 4))
+            size = _R(pick.randint(1, 999), 1000) * _R(10) ** scale * pick.choice((1, 1, 3))
+            part, side = _R(pick.randint(1, 999), 1000), pick.choice((1, -1))
+        if low in INFINITIES:
+            value = side * size if high in INFINITIES else high - size
+        else:
+            value = low + (size if high in INFINITIES else part * (high - low))
+        return sp.floor(value + _R(1, 2)) if values.whole else sp.S(value)
+
+
+def sample_points(
+    assumptions: Assumptions, zeros_of: Sequence[sp.Expr] = (), seed: int = 0
+) -> Iterator[Point]:
+    """A few ordinary points, then those at `zeros_of`, special ones, and random ones without end."""
+    sampler = Sampler(assumptions, seed)
+    yield from islice(sampler.ordinary(), 4)
+    yield from sampler.near_zeros(zeros_of)
+    yield from sampler.special()
+    yield from sampler.scattered()
