@@ -57,10 +57,12 @@ def difference(
 
 def _round_numbers(sample: Sample) -> list[sp.Expr]:
     """Steps of 1, 2 or 5 times a power of ten, to about three standard errors on either side."""
-    figure, _, power = f"{_decimal(sample, 'standard_error', 2):e}".partition("e")
-    step = max(k for k in (1, 2, 5) if k <= float(figure)) * number(f"1e{power}", "se")
-    middle = int(number(_decimal(sample, "estimate", 40), "estimate") / step)
-    reach = int(3 * number(f"{figure}e{power}", "se") / step) + 1
+    se = _decimal(sample, "standard_error", 2)
+    steps = (number(Decimal((0, (k,), se.adjusted())), "se") for k in (1, 2, 5))
+    step = max(each for each in steps if each <= number(se, "se"))
+    places = max(_decimal(sample, "estimate", 2).adjusted() - se.adjusted(), 0) + 3
+    middle = int(number(_decimal(sample, "estimate", places), "estimate") / step)
+    reach = int(3 * number(se, "se") / step) + 1
     return [(middle + k) * step for k in range(-reach, reach + 1)]
 
 

@@ -97,7 +97,8 @@ def less(left: sp.Expr, right: sp.Expr) -> bool:
 
 def show(exact: sp.Expr, exactly: bool = False) -> str:
     """A number as its user would write it: 1/2, 128.2, 1e-6, sqrt(2)/2. A long one is rounded."""
-    if exact.is_Rational and exact.q > 4 and 10 ** exact.q.bit_length() % exact.q == 0:
+    simple = exact.is_Rational and (exact.q == 1 or abs(exact.p) < exact.q <= 4)
+    if exact.is_Rational and not simple and 10 ** exact.q.bit_length() % exact.q == 0:
         digits = exact.p.bit_length() + exact.q.bit_length()
         text = format_digits(fmpq(exact.p, exact.q), digits, strip_zeros=True)
     elif exact.is_Rational:

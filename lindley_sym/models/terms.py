@@ -35,7 +35,7 @@ def _certify(compute: Callable[[], arb], digits: int) -> arb:
 class Term:
     """`formula` at `values`. With a `label`, it is a line of the worked example."""
 
-    __slots__ = ("_ball", "_bits", "_evaluator", "formula", "label", "values")
+    __slots__ = ("_ball", "_bits", "_evaluator", "_spared", "formula", "label", "values")
 
     def __init__(self, formula: sp.Expr, values: Values, label: str = "") -> None:
         self._evaluator = compiled(formula)
@@ -43,13 +43,17 @@ class Term:
         self.values = {symbol: values[symbol] for symbol in self._evaluator.variables}
         self.label = label
         self._bits: float = 0
+        self._spared = 0
         self._ball: Value = arb.nan()
 
     def __reduce__(self) -> tuple[type, tuple[sp.Expr, Values, str]]:
         return Term, (self.formula, self.values, self.label)
 
     def ball(self) -> Value:
-        """The value at the working precision or better. NaN asks for more precision."""
+        """An enclosure, which tightens as the working precision rises. NaN asks for more of it."""
+        if self._bits < ctx.prec and self._spared < self._bits and self.formula.has(sp.Integral):
+            # An integral sits out one rise in precision: the bits were probably lost elsewhere.
+            self._bits = self._spared = ctx.prec
         if self._bits < ctx.prec:
             self._ball = self._compute()
             self._bits = math.inf if type(self._ball) is fmpq else ctx.prec

@@ -61,7 +61,7 @@ class Weighing:
     def side(self, above: bool) -> Term:
         """The posterior probability that θ lies above the null, or below it."""
         null, (low, high) = self.sample.null, self.region
-        label = f"P(θ {'≥' if above else '≤'} θ₀ | data)"
+        label = f"posterior mass {'above' if above else 'below'} θ₀"
         if not (less(low, null) and less(null, high)):
             return Term(sp.Integer(int(above == less(null, high))), {}, label)
         part, rest = ((null, high), (low, null)) if above else ((low, null), (null, high))
@@ -102,14 +102,14 @@ class Weighing:
         low, high = part
         if self._posterior is not None:
             return self._share(self._posterior, part, "posterior mass")
-        if less(low, self.sample.null) and less(self.sample.null, high):
-            # These two halves serve the posterior probability too.
-            return _added(
-                [self._mass((low, self.sample.null)), self._mass((self.sample.null, high))]
-            )
+        for (start, middle), first in self._masses.items():
+            if start == low and (middle, high) in self._masses:
+                return _added([first, self._masses[middle, high]])
         ends = self._end(low, c), self._end(high, d)
         integral = _integral(self.sample.likelihood, self._form, self.proper, *ends)
-        return Term(integral, self._values | {c: low, d: high}, "likelihood times prior")
+        return Term(
+            integral, self._values | {c: low, d: high}, "integral of likelihood times prior"
+        )
 
     def _end(self, value: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
         """How the end of an interval is written in a formula."""

@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from math import ceil
+from typing import TYPE_CHECKING, Any, cast
 
 from mpmath import mpf
 
 from lindley_sym.models.inputs import show
 from lindley_sym.models.results import Comparison, PointNull, Result
-from lindley_sym.render.document import Block, Code, Inline, Items, Paragraph, Table, Verbatim
+from lindley_sym.render.document import (
+    Block,
+    Code,
+    Inline,
+    Items,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from lindley_sym.render.formats import write
 from lindley_sym.tails.precision import format_bound, format_digits
 
@@ -19,17 +28,30 @@ if TYPE_CHECKING:
     from lindley_sym.studies.verify import Verification
 
 Row = tuple[Inline, ...]
+_HEADER = "Quantity", "Value", "From"
+_PAGE_ROWS = 36
 _RELATIONS = {"two-sided": ("=", "≠"), "greater": ("≤", ">"), "less": ("≥", "<")}
 
 
 def render(result: Result, format: str = "text", worked: bool = False) -> str:
-    parts = blocks(result)
+    narrow = format == "latex" and type(result).__name__ == "Verification"
+    parts = _verification(cast("Verification", result), narrow) if narrow else blocks(result)
     if worked:
         from lindley_sym.render.worked import worked_example
 
         for comparison in getattr(result, "contrasts", [result]):
             parts += worked_example(comparison) if isinstance(comparison, Comparison) else ()
+    if format == "latex":
+        parts = [piece for part in parts for piece in _in_pages(part)]
     return write(parts, format)
+
+
+def _in_pages(block: Block) -> list[Block]:
+    """A long table as several, since a plain LaTeX table cannot break across pages."""
+    if not isinstance(block, Table):
+        return [block]
+    size = ceil(len(block.rows) / ceil(len(block.rows) / _PAGE_ROWS))
+    return [replace(block, rows=block.rows[k : k + size]) for k in range(0, len(block.rows), size)]
 
 
 def blocks(result: Result) -> list[Block]:
@@ -69,14 +91,13 @@ def _comparison(result: Comparison) -> list[Block]:
         side = "" if two_sided else " on H₁"
         rows += _point_rows(point, label, side)
     if result.bayes_factor_bound is not None:
-        bound = _number(result.bayes_factor_bound, digits)
-        rows.append(("Bound on BF₀₁", bound, "−e p ln p, or 1 where p ≥ 1/e"))
+        rows.append(_bound_row(result))
     rows += ((_capital(q.label), _number(q.value, digits), "") for q in result.quantities)
     hypotheses = (about("H₀: ", under_null), " against ", about("H₁: ", under_alternative, "."))
     return [
         Paragraph(Verbatim(f"{_capital(result.model)}: {result.data}.")),
         Paragraph(hypotheses),
-        Table(("Quantity", "Value", "From"), tuple(rows), "lll"),
+        Table(_HEADER, tuple(rows)),
         *_remarks(result),
     ]
 
@@ -90,6 +111,11 @@ def _point_rows(point: PointNull, label: Inline, side: str = "") -> list[Row]:
         ("BF₁₀", _number(point.bayes_factor_10, point.digits), "evidence against it"),
         ("ln BF₁₀", _number(point.log_bayes_factor_10, point.digits), ""),
     ]
+
+
+def _bound_row(result: Comparison) -> Row:
+    bound = _number(result.bayes_factor_bound, result.digits)
+    return "Bound on BF₀₁", bound, "−e p ln p, or 1 where p ≥ 1/e"
 
 
 def _point_null(point: PointNull) -> list[Block]:
@@ -115,40 +141,44 @@ def _capital(text: str) -> str:
 
 
 def _multivariate(result: "MultivariateComparison") -> list[Block]:
-    first = result.contrasts[0]
-    points = all(each.point_null for each in result.contrasts)
-    header = ("Contrast", "p-value", "Posterior probability", *("Point null", "BF₀₁") * points)
-
-    def row(each: Comparison) -> Row:
-        numbers = [each.p_value, each.posterior_probability]
-        if points and each.point_null:
-            numbers += each.point_null.posterior_probability, each.point_null.bayes_factor_01
-        return Verbatim(each.parameter), *(_number(value, result.digits) for value in numbers)
-
+    first, digits = result.contrasts[0], result.digits
+    rows: Iterable[Row] = (
+        (
+            Verbatim(c.parameter),
+            _number(c.p_value, digits),
+            _number(c.posterior_probability, digits),
+        )
+        for c in result.contrasts
+    )
     under_null, under_alternative = _RELATIONS[result.alternative]
     null = show(first.null)
-    verdict = "rejects" if result.rejects else "does not reject"
-    priors = f"The prior is {first.prior}."
-    if first.point_null:
-        mass, prior = show(first.point_null.mass), first.point_null.prior
-        priors += f" The point null has mass {mass}, and the rest is {prior}."
-    return [
+    parts: list[Block] = [
+        Paragraph(Verbatim(f"Multivariate: {result.data}.")),
         Paragraph(
-            (
-                Verbatim(f"Multivariate: {result.data}. "),
-                f"For each contrast θ, H₀: θ {under_null} {null} against "
-                f"H₁: θ {under_alternative} {null}. {priors}",
-            )
+            f"For each contrast θ, H₀: θ {under_null} {null} against "
+            f"H₁: θ {under_alternative} {null}. The prior is {first.prior}."
         ),
-        Table(header, tuple(map(row, result.contrasts))),
+        Table(("Contrast", "p-value", "Posterior probability"), tuple(rows)),
         Paragraph(
-            f"The intersection-union test has the p-value {_number(result.p_value, result.digits)}"
-            f", and {verdict} at the level {show(result.level)}."
-        ),
-        *_remarks(
-            replace(first, point_null=None, notes=(*dict.fromkeys((*result.notes, *first.notes)),))
+            f"The intersection-union test has the p-value {_number(result.p_value, digits)}, and "
+            f"{'rejects' if result.rejects else 'does not reject'} at the level "
+            f"{show(result.level)}."
         ),
     ]
+    points: list[Row] = []
+    for each in result.contrasts:
+        if each.point_null:
+            label = (
+                Verbatim(each.parameter),
+                ": ",
+                "interval" if each.point_null.interval else "point",
+            )
+            points += _point_rows(each.point_null, (*label, " null"))
+            points.append(_bound_row(each))
+    if points:
+        parts.append(Table(_HEADER, tuple(points)))
+    notes = tuple(dict.fromkeys((*result.notes, *first.notes)))
+    return [*parts, *_remarks(replace(first, point_null=None, notes=notes))]
 
 
 def _differences(result: "Differences") -> list[Block]:
@@ -179,13 +209,15 @@ def _update(result: "Update") -> list[Block]:
     ]
 
 
-def _verification(result: "Verification") -> list[Block]:
+def _verification(result: "Verification", narrow: bool = False) -> list[Block]:
     causes = list(dict.fromkeys(claim.cause for claim in result.disagreements if claim.cause))
     marks = {cause: f"no ({number})" for number, cause in enumerate(causes, 1)}
-    placed = any(claim.where for claim in result)
+    numbered = all(claim.id.isdigit() for claim in result)
+    # A paper's page has no room for both a claim's id and its place.
+    placed = any(claim.where for claim in result) and (numbered or not narrow)
     rows: Iterable[Row] = (
         (
-            Verbatim(claim.id),
+            Verbatim(claim.what or claim.id if numbered else claim.id),
             *[Verbatim(claim.where)] * placed,
             Verbatim(claim.printed),
             _number(claim.value, claim.digits),
@@ -194,8 +226,7 @@ def _verification(result: "Verification") -> list[Block]:
         for claim in result
     )
     wrong, unexplained = len(result.disagreements), any(not c.cause for c in result.disagreements)
-    summary = f"Of {len(result)} checked, {len(result) - wrong} agree with the right value"
-    summary += f" and {wrong} do not." if wrong else "."
+    summary = f"Checked: {len(result)}. Agree: {len(result) - wrong}. Disagree: {wrong}."
     if causes:
         summary += " The likely causes" + (", where one was found:" if unexplained else ":")
     return [

@@ -7,7 +7,7 @@ import sympy as sp
 from lindley_sym.models.inputs import show
 from lindley_sym.models.results import Comparison
 from lindley_sym.models.terms import Term
-from lindley_sym.render.document import Block, Heading, Math, Paragraph
+from lindley_sym.render.document import Block, Heading, Math, Paragraph, Verbatim
 from lindley_sym.render.formulas import Row, Typesetter
 from lindley_sym.render.prose import formula_latex
 from lindley_sym.symbolic.vocabulary import substitute
@@ -22,7 +22,8 @@ def worked_example(result: Comparison) -> list[Block]:
     if not terms:
         return [Paragraph("This model is fitted numerically, so it has no worked example.")]
     names = _names(terms)
-    parts: list[Block] = [Heading("Worked example", 2)]
+    named = (": ", Verbatim(result.parameter)) if result.model == "multivariate" else ()
+    parts: list[Block] = [Heading(("Worked example", *named), 2)]
     for term in terms:
         earlier = {x: value for x, value in term.values.items() if isinstance(value, Term)}
         formula = substitute(term.formula, {x: names[value] for x, value in earlier.items()})

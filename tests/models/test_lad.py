@@ -31,7 +31,7 @@ def test_differences_under_a_normal_prior():
     assert [row["b"] for row in table.to_json()] == ["-1", "1/2"]
 
 
-@pytest.mark.parametrize(("estimate", "se"), [(2, 1.5), (0, 1e-9), (-3e12, 9.99e4), (1e60, 3)])
+@pytest.mark.parametrize(("estimate", "se"), [(2, 1.5), (0, 1e-9), (-3e12, 9.99e4), (3**150, 3)])
 def test_the_default_range_spans_the_posterior(estimate, se):
     table = difference(estimate=estimate, se=se)
     assert table.probabilities[0] > 0.98

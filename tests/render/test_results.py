@@ -21,7 +21,7 @@ def results():
         compare("t", statistic=-2.5, size=20, digits=5),
         compare("multivariate", data={HOSTILE: [1, 3], "b": [2, 5]}, covariance=[[1, 0], [0, 2]]),
         difference(estimate=2, se=1.5),
-        update([0.1, 0.3], hypotheses=[HOSTILE, "b"]),
+        update([0.1, 0.3], hypotheses=[HOSTILE, "b"], digits=6),
         verify({"title": HOSTILE, "claim": [{"id": HOSTILE, "formula": "1/3", "printed": "<1"}]}),
     ]
 
