@@ -37,9 +37,9 @@ def exponential_exact() -> Proof:
 @theorem("poisson-exact", "The exact test of a Poisson mean is a posterior probability")
 def poisson_exact() -> Proof:
     proof = Argument(
-        "Y is the total of n Poisson counts with mean θ. The null is θ ≤ θ₀, and the prior is "
-        "Gamma(0, 0). One event keeps the posterior proper.",
-        given=[integer(n), integer(y), n >= 1, y >= 1, theta0 > 0],
+        "Y counts the events in an exposure n, such as n Poisson counts with mean θ. The null is "
+        "θ ≤ θ₀, and the prior is Gamma(0, 0). One event keeps the posterior proper.",
+        given=[integer(y), n > 0, y >= 1, theta0 > 0],
     )
     density = Poisson(n * theta).density(y)
     test = OneSidedTest(density, y, HALF_LINE, theta, HALF_LINE, theta0, discrete=True)

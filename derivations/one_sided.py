@@ -114,16 +114,8 @@ def exact_match(
     """`part` gives the p-value, and `whole` gives 1, as integrals of a multiple of the posterior."""
     posterior = test.posterior_probability(prior)
     return (
-        proof.calc(
-            "As a function of the parameter, g is likelihood times prior, scaled.", posterior
-        )
-        .eq(
-            part.claim.left / whole.claim.left,
-            "the constant factor cancels",
-            part,
-            whole,
-            termwise(),
-        )
-        .eq(test.p_value, "the two integrals above", part, whole)
+        proof.calc("But for a constant factor, g is likelihood times prior.", test.p_value)
+        .eq(part.claim.left / whole.claim.left, "the two integrals above", part, whole)
+        .eq(posterior, "the constant factor cancels", part, whole, termwise())
         .qed()
     )
