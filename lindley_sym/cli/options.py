@@ -100,7 +100,9 @@ def emit(content: str | bytes, output: Path | None = None) -> None:
     if isinstance(content, str) and not content.endswith("\n"):
         content += "\n"
     if output is not None and str(output) != "-":
-        write_whole(output, content)
+        write_whole(
+            output, content.encode(errors="replace") if isinstance(content, str) else content
+        )
         return
     if isinstance(content, bytes) and sys.stdout.isatty():
         raise InputError("this format is not text: name a file with -o")

@@ -1,7 +1,7 @@
 """A t statistic as evidence about the effect size θ, the mean over the standard deviation."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -22,6 +22,9 @@ from lindley_sym.models.samples import (
 from lindley_sym.models.student import TTest
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
+
+if TYPE_CHECKING:
+    from lindley_sym.models.observations import Summary
 
 t_, nu, n, r, s, whole, away = variables("t nu n r s m v")
 _TEST = TTest(t_, nu, n)
@@ -53,7 +56,8 @@ def t(
         elif against is not None:
             raise InputError("against goes with one sample, not two")
         else:
-            statistic, size, size2 = _from_two(data, column, columns, group, groups)
+            found = two_samples(data, column, columns, group, groups, "real")
+            statistic, size, size2 = _from_two(*found)
     statistic = number(statistic, "the statistic")
     if size2 is None:
         effective = size = count(size, "size", 2)
@@ -91,8 +95,7 @@ def _from_one(data: Any, column: str | None, against: Any) -> tuple[sp.Expr, int
     return _standardised(shift, number(found.variance, "the variance") / found.size), found.size
 
 
-def _from_two(data: Any, *selection: Any) -> tuple[sp.Expr, int, int]:
-    first, second = two_samples(data, *selection, kind="real")
+def _from_two(first: "Summary", second: "Summary") -> tuple[sp.Expr, int, int]:
     given = {n1: first.size, n2: second.size, s1: root(first.variance), s2: root(second.variance)}
     variance = (POOLED_VARIANCE * (1 / n1 + 1 / n2)).xreplace(given)
     shift = number(first.mean - second.mean, "the difference")

@@ -25,7 +25,7 @@ _EQUAL = "under this prior the p-value equals the posterior probability, at ever
 _CLOSING = (
     "the gap between the p-value and the posterior probability tends to 0 as n grows, at a fixed z"
 )
-_GAP = "at a fixed z, the gap between the p-value and the posterior probability shrinks like 1/√n"
+_GAP = "at a fixed z, the gap between the two probabilities is at most of order 1/√n"
 
 
 def _limit(condition: str) -> str:

@@ -18,7 +18,9 @@ from scipy import integrate, stats
 
 from lindley_sym import InputError, compare, theorems
 from lindley_sym.models.analysis import bayes_factor_bound
-from lindley_sym.models.distributions import Beta
+from lindley_sym.models.distributions import Beta, Binomial
+from lindley_sym.models.posterior import posterior
+from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.precision import format_digits
 
 CASES = Path(__file__).parents[3] / "shared" / "cases.json"
@@ -60,6 +62,14 @@ def test_the_coin_has_two_p_values_and_one_posterior():
     assert (float(fixed.p_value), float(stopped.p_value)) == (299 / 4096, 67 / 2048)
     assert fixed.posterior_probability == close(stopped.posterior_probability, 1e-15)
     assert fixed.point_null.bayes_factor_01 == close(stopped.point_null.bayes_factor_01, 1e-15)
+
+
+def test_the_numbers_come_from_the_expressions_that_the_theorems_use():
+    theta, theta0, n, y, a, b = variables("theta theta0 n y a b")
+    p_value, probability, *_ = compare("binomial", **COIN, alternative="greater").terms
+    assert p_value.formula == Binomial(n, theta0).at_least(y)
+    likelihood = Binomial(n, theta).density(y)
+    assert probability.formula == posterior(likelihood, Beta(a, b), theta).cdf(theta0)
 
 
 def z_tails(z):

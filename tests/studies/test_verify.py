@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lindley_sym import InputError, Undecided, verify
+from lindley_sym.tails.precision import format_digits
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT.parent / "shared" / "claims.json"
@@ -87,6 +88,25 @@ def test_a_file_as_a_reviewer_saves_it(tmp_path):
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     (claim,) = verify(path)
     assert (claim.id, claim.printed, claim.agrees, claim.cause) == ("1", "1.250", True, "")
+
+
+def test_claims_about_the_models_that_read_files():
+    examples = ROOT / "examples"
+    doses = {"data": [1, 2, 6], "covariance": [3], "alternative": "greater"}
+    assert one(
+        model="multivariate", **doses, quantity="contrasts.1.p_value", printed="0.00135"
+    ).agrees
+    schools = {
+        "model": "random-intercept",
+        "data": str(examples / "schools.csv"),
+        **{"response": "score", "predictor": "hours", "cluster": "school"},
+        "quantity": "posterior_probability",
+    }
+    estimated = one(**schools, printed="<1")
+    assert estimated.agrees
+    assert estimated.digits < 15
+    with pytest.raises(Undecided, match="too rough"):
+        one(**schools, printed=format_digits(estimated.value, 25))
 
 
 @pytest.mark.parametrize(
