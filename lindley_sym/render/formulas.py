@@ -76,13 +76,9 @@ class Typesetter:
     def math(self, formula: Formula) -> Math:
         """`formula` as it stands in a sentence, free to break where a long one must."""
         box = self.box(formula, LATEX, self.width / 2, flat=True)
-        pieces = box.pieces
-        if box.width > self.width / 3:
-            return Math(
-                _tidy("".join(r"\allowbreak " * (p.opener is not None) + p.code for p in pieces)),
-                self.text(formula),
-            )
-        return Math(_tidy(box.code), self.text(formula))
+        first, *more = boxes.runs(box, _PHONE_WIDTH)
+        latex = r"\allowbreak ".join((first, *("{}" * (run[0] in "+-") + run for run in more)))
+        return Math(_tidy(latex), self.text(formula))
 
     def display(self, first: Formula, rows: Sequence[Row]) -> Display:
         room = self.width - _MARGIN - _RELATION

@@ -52,8 +52,8 @@ class Style:
     rename: Mapping[str, str] = field(default_factory=dict)
     width: float = PAGE_WIDTH
     unfolding: bool = False
-    # Lemmas whose statements the document gives elsewhere. Each proof adds those that it states.
-    stated: set[Lemma] = field(default_factory=set)
+    # The lemmas and signs that the document explains elsewhere. Each proof adds its own.
+    stated: set[Lemma | Inline] = field(default_factory=set)
 
 
 def facts_of(proof: Proof) -> list[Fact]:
@@ -254,7 +254,9 @@ class Layout:
 
         status = FORMAL if proof.status == "formal" else "Proved."
         note("Status", (status, f" Source: {proof.source}." * bool(proof.source)))
-        if self.style.detail != "sketch" and (signs := glossary.signs_in(self._printed)):
+        signs = [sign for sign in glossary.signs_in(self._printed) if sign not in self.style.stated]
+        if signs and self.style.detail != "sketch":
+            self.style.stated.update(signs)
             note("Notation", (joined(signs, "; ", "; "), "."))
         note("Assumptions", (self.assumed() or "None", "."))
         fresh = set() if self.style.detail == "sketch" else set(proof.cites) - self.style.stated

@@ -29,7 +29,7 @@ def to_mathml(latex: str, display: bool = False) -> str:
         return rf"\text{{{len(words) - 1}}}"
 
     plain = re.sub(r"\\text\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}", set_aside, latex)
-    root = convert_to_element(plain or "{}")
+    root = convert_to_element(plain or "{}", display="block" if display else "inline")
     root.attrib = {"displaystyle": "true"} if display else {}
     for node in root.iter():
         if node.tag == "mtext" and (node.text or "").isdigit():
@@ -54,5 +54,7 @@ def _adjust(node: Element) -> None:
         node.attrib |= {"lspace": "0", "rspace": "0"}
         if "minsize" not in node.attrib:
             node.set("stretchy", "false")
+    elif node.tag == "mo" and text.isalpha() and text != "lim":
+        node.attrib |= {"lspace": "0.1em", "rspace": "0"}
     elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         node.set("mathvariant", "normal")

@@ -23,7 +23,7 @@ from lindley_sym.render.glyphs import (
 )
 
 _OPERATORS = {"exp", "log", "ln", "lim", "max", "min", "det", "sin", "cos", "Pr"}
-_UPRIGHT = {"PoP", "BF", "IG", "Beta", "Gamma", "Var", "Cov", "Bin", "tr", "se", "sd", "df"}
+_UPRIGHT = {"PoP", "BF", "IG", "Beta", "Gamma", "Var", "Cov", "Bin", "tr", "se", "sd", "df", "data"}
 _ARTICLES = {"a", "A", "I"}
 _AFTER_A_VARIABLE = {"and", "or", "is", "to", "with", "tends", "goes", "in", "as", "for", "of"}
 _LINKS = {*RELATIONS, *OPERATIONS, "|", "/"}
@@ -126,7 +126,12 @@ def rename_formula(formula: str, letters: Mapping[str, str]) -> str:
 
 
 def rename_latex(template: str, letters: Mapping[str, str]) -> str:
-    """The same for the letters of a LaTeX template."""
+    """The same for a LaTeX template, in which any Unicode is also spelt out."""
+    template = re.sub(
+        rf"[A-Za-z]?[{_MARKS}]|[^\x00-\x7f]+",
+        lambda found: formula_latex(found[0]) + " " * (found[0][-1] in COMMANDS),
+        template,
+    )
     new = {formula_latex(old): f"{{{formula_latex(name)}}}" for old, name in letters.items()}
     pattern = r"\\(?:mathrm|text|operatorname)\{[^}]*\}|\\?[A-Za-z]+"
     return re.sub(pattern, lambda found: new.get(found[0], found[0]), template)
@@ -163,7 +168,12 @@ def _formula_end(words: list[str], start: int) -> int:
         before, after = words[end - 1], words[end]
         linked = before[-1:] in _LINKS or after.rstrip(",") in _LINKS or before in _OPERATORS
         bare = before[-1:] not in ",.;:" and "-" not in before
-        beside = bare and after not in _ARTICLES and before not in _ARTICLES
+        beside = (
+            bare
+            and "data" not in (before, after.rstrip(".,;:"))
+            and after not in _ARTICLES
+            and before not in _ARTICLES
+        )
         telling = _TELLING.search(before) or _TELLING.search(after)
         listed = before[-1:] in ",;" and depth > 0
         if not (linked or listed or (beside and telling and not _is_aside(after))):

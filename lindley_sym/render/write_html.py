@@ -70,7 +70,7 @@ class HtmlWriter(Writer):
 
     def math(self, math: Math) -> str:
         # MathML does not wrap, so a long formula is set as several.
-        return "<wbr>".join(map(to_mathml, math.latex.split(r"\allowbreak ")))
+        return "<wbr>".join(map(to_mathml, math.latex.split(r"\allowbreak")))
 
     def code(self, text: str) -> str:
         return _tag("code", self.escape(text))

@@ -185,10 +185,10 @@ class LatexWriter(Writer):
 
     def notes(self, notes: Notes) -> str:
         body = "\n".join(rf"\noindent {self.blocks([block])}\par" for block in notes.body)
-        return f"\\nopagebreak{{\\footnotesize\\raggedright\n{body}}}\n\\medskip"
+        return f"\\nopagebreak{{\\footnotesize\\raggedright\\parskip=0pt\n{body}}}\n\\bigskip"
 
     def figure(self, figure: Figure) -> str:
-        size = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
+        size = r"width=\linewidth,height=0.52\textheight,keepaspectratio"
         parts = (
             rf"\centering\includegraphics[{size}]{{{image_name(figure)}}}",
             rf"\caption{{{self.inline(figure.caption)}}}{self.label(figure.label)}",

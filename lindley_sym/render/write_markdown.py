@@ -24,7 +24,7 @@ from lindley_sym.render.writer import Writer
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markdown would read these before the mathematics does.
 _IN_MATH = {"<": r"\lt ", ">": r"\gt ", r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\|": r"\Vert "}
-_IN_MATH |= {"|": r"\vert ", r"\allowbreak ": "", "*": r"\ast "}
+_IN_MATH |= {"|": r"\vert ", r"\allowbreak": " ", "*": r"\ast "}
 
 
 def _guarded(latex: str) -> str:
