@@ -18,6 +18,7 @@ _TOPICS = (
     "random_effects",
     "practical",
     "exact",
+    "student",
     "gaps",
 )
 

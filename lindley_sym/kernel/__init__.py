@@ -7,6 +7,7 @@ condition that it could not show.
 from lindley_sym.kernel.claims import Claim, Rejected, Unshown, as_claim, equal, integer
 from lindley_sym.kernel.context import Context, specialise
 from lindley_sym.kernel.facts import Fact, Lemma
+from lindley_sym.kernel.inference import by_information, normal_half_space
 from lindley_sym.kernel.integrals import (
     by_antiderivative,
     by_zero_derivative,
@@ -18,6 +19,7 @@ from lindley_sym.kernel.limits import (
     by_continuity,
     by_expansion,
     differentiate,
+    dominated_convergence,
     exchange_formally,
     limit_of_sum,
     scheffe,
@@ -28,10 +30,39 @@ from lindley_sym.kernel.logic import by_cases, by_induction, deduce, instantiate
 from lindley_sym.kernel.sums import change_index, partial_sums, telescope, write_out
 
 __all__ = [
-    "Claim", "Context", "Fact", "Lemma", "Rejected", "Unshown",
-    "as_claim", "by_antiderivative", "by_cases",
-    "by_continuity", "by_expansion", "by_induction", "by_zero_derivative", "change_index",
-    "change_variable", "deduce", "differentiate", "equal", "exchange_formally", "instantiate",
-    "integer", "join", "limit_of_sum", "partial_sums", "reverse", "scheffe", "specialise",
-    "split_range", "squeeze", "telescope", "termwise", "write_out",
+    "Claim",
+    "Context",
+    "Fact",
+    "Lemma",
+    "Rejected",
+    "Unshown",
+    "as_claim",
+    "by_antiderivative",
+    "by_cases",
+    "by_continuity",
+    "by_expansion",
+    "by_induction",
+    "by_information",
+    "by_zero_derivative",
+    "change_index",
+    "change_variable",
+    "deduce",
+    "differentiate",
+    "dominated_convergence",
+    "equal",
+    "exchange_formally",
+    "instantiate",
+    "integer",
+    "join",
+    "limit_of_sum",
+    "normal_half_space",
+    "partial_sums",
+    "reverse",
+    "scheffe",
+    "specialise",
+    "split_range",
+    "squeeze",
+    "telescope",
+    "termwise",
+    "write_out",
 ]  # fmt: skip

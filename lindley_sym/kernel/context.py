@@ -7,10 +7,10 @@ from typing import Concatenate, ParamSpec, final
 
 import sympy as sp
 
-from lindley_sym.kernel.claims import Claim, Rejected, as_claim
+from lindley_sym.kernel.claims import POSITIVE_DEFINITE, Claim, Rejected, as_claim
 from lindley_sym.kernel.facts import Fact, _make_fact
 from lindley_sym.kernel.reasoner import Reasoner
-from lindley_sym.kernel.terms import check_vocabulary
+from lindley_sym.kernel.terms import check_matrix, check_vocabulary
 
 Arguments = ParamSpec("Arguments")
 
@@ -19,8 +19,15 @@ def checked_claim(statement: Claim | sp.Rel) -> Claim:
     claim = as_claim(statement)
     if type(claim) is not Claim:
         raise Rejected(f"{claim} is not a plain claim")
-    check_vocabulary(claim.left)
-    check_vocabulary(claim.right)
+    left, relation, right = claim.left, claim.relation, claim.right
+    if relation == POSITIVE_DEFINITE or (relation == "=" and left.is_Matrix):
+        for side in (left, right) if relation == "=" else (left,):
+            check_matrix(side)
+        if left.shape != (right.shape if relation == "=" else left.shape[::-1]):
+            raise Rejected(f"the sizes in {claim} do not agree")
+    else:
+        check_vocabulary(left)
+        check_vocabulary(right)
     return claim
 
 
@@ -88,7 +95,10 @@ def _rule(
             except RecursionError:
                 raise Rejected("the step is nested too deeply") from None
             premises = (*context.facts, *(each for each in given if isinstance(each, Fact)))
-            return _make_fact(context.assumptions, claim, name, premises, reasoner.lemmas, formal)
+            origin = apply, (context, *args), named
+            return _make_fact(
+                context.assumptions, claim, name, premises, reasoner.lemmas, formal, origin
+            )
 
         return apply
 

@@ -11,16 +11,23 @@ from typing import TypeVar
 
 import sympy as sp
 from flint import fmpq
-from sympy.core.function import AppliedUndef
 
 from lindley_sym.kernel import sources
-from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim, Rejected, Unshown, integer
+from lindley_sym.kernel.claims import (
+    INTEGER,
+    POSITIVE_DEFINITE,
+    SIGNS,
+    Claim,
+    Rejected,
+    Unshown,
+    integer,
+)
 from lindley_sym.kernel.normal_form import BINOMIAL, DEFINITIONS
 from lindley_sym.kernel.ratios import Ratio
-from lindley_sym.kernel.reasoner import Reasoner, difference
+from lindley_sym.kernel.reasoner import INSCRUTABLE, Reasoner, difference
 from lindley_sym.kernel.series import UNIT, Imprecise, Series, SeriesArithmetic
 from lindley_sym.kernel.signs import NEGATIVE
-from lindley_sym.kernel.terms import BINDERS, INFINITIES, check_vocabulary, free, is_polynomial
+from lindley_sym.kernel.terms import INFINITIES, check_vocabulary, free, is_polynomial
 from lindley_sym.symbolic.functions import LOWER_TAIL, Tail
 from lindley_sym.symbolic.notation import Approach, Limit, Named
 
@@ -67,7 +74,7 @@ class Expansion(SeriesArithmetic):
         kind = type(expr)
         if kind is Named:
             return self.of(expr.body)
-        if isinstance(expr, (*BINDERS, AppliedUndef)):
+        if isinstance(expr, INSCRUTABLE):
             raise Rejected(f"the limit of {expr} is not known")
         args = [self.of(arg) for arg in expr.args]
         if kind is sp.Add:
@@ -250,6 +257,8 @@ def same_point(reasoner: Reasoner, first: Ratio | sp.Expr, second: Ratio | sp.Ex
 def require_eventually(reasoner: Reasoner, claim: Claim, approach: Approach) -> None:
     """The claim holds all along some final stretch of the approach."""
     variable, _, side = approach
+    if variable.is_Matrix and claim == Claim(variable, POSITIVE_DEFINITE):
+        return
     if claim.relation == INTEGER and side == "integers":
         reasoner.inside([variable], [integer(variable)]).require(claim)
         return

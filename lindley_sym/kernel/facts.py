@@ -27,13 +27,15 @@ class Fact:
     have no public constructor, and cannot be changed, subclassed or unpickled.
     """
 
-    __slots__ = ("assumptions", "claim", "formal", "lemmas", "premises", "rule")
+    __slots__ = ("assumptions", "claim", "formal", "lemmas", "origin", "premises", "rule")
     assumptions: tuple[Claim, ...]
     claim: Claim
     rule: str
     premises: tuple["Fact", ...]
     lemmas: frozenset[Lemma]
     formal: bool
+    # The rule, arguments and keywords that would check this fact again; None for a citation.
+    origin: tuple[Any, tuple[Any, ...], dict[str, Any]] | None
 
     def _refuse(*_: Any, **__: Any) -> NoReturn:
         raise TypeError("only a kernel rule makes a fact, and nothing changes one")
@@ -43,6 +45,11 @@ class Fact:
     def __repr__(self) -> str:
         return f"<{', '.join(map(str, self.assumptions))} ⊢ {self.claim}>"
 
+    def _repr_html_(self) -> str:
+        from lindley_sym.render.proofs import render_fact
+
+        return render_fact(self, "html")
+
 
 def _make_fact(
     assumptions: tuple[Claim, ...],
@@ -51,6 +58,7 @@ def _make_fact(
     premises: tuple[Fact, ...],
     lemmas: Iterable[Lemma] = (),
     formal: bool = False,
+    origin: tuple[Any, tuple[Any, ...], dict[str, Any]] | None = None,
 ) -> Fact:
     fact = object.__new__(Fact)
     fields = {
@@ -60,6 +68,7 @@ def _make_fact(
         "premises": premises,
         "lemmas": frozenset(lemmas).union(*(premise.lemmas for premise in premises)),
         "formal": formal or any(premise.formal for premise in premises),
+        "origin": origin,
     }
     for name, value in fields.items():
         object.__setattr__(fact, name, value)

@@ -134,7 +134,7 @@ def differentiate(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
 def by_continuity(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
     """A limit, in any number of variables, at an interior point where the body is continuous."""
     arrived = [equal(variable, point) for variable, point, _ in _approaches(reasoner, node)]
-    if len(operands(node)) != len(arrived):
+    if any(claim.right in INFINITIES for claim in arrived):
         raise Rejected("continuity needs a finite point")
     if not value.free_symbols.isdisjoint(node.bound_symbols):
         raise Rejected(f"{value} still depends on the variable of the limit")
@@ -225,6 +225,30 @@ def scheffe(reasoner: Reasoner, node: sp.Expr, total: Fact, pointwise: Fact) -> 
     reasoner.require_ordered(limiting)
     reasoner.lemmas.add(sources.SCHEFFE)
     return equal(node, limiting)
+
+
+@_rule("dominated convergence")
+def dominated_convergence(reasoner: Reasoner, node: sp.Expr, pointwise: Fact, bound: Fact) -> Claim:
+    """The integrand has a `pointwise` limit, and lies between 0 and the right side of `bound`."""
+    _approaches(reasoner, node)
+    body, u, _, _ = range_of(node.body)
+    moving, value, envelope = set(node.bound_symbols), pointwise.claim.right, bound.claim.right
+    fixed = (u, value, envelope, *operands(node.body))
+    if (
+        type(node.body) is not sp.Integral
+        or any(part.free_symbols & moving for part in fixed)
+        or any(u in point.free_symbols for point in operands(node))
+        or any(u in c.free_symbols and c.free_symbols & moving for c in bound.assumptions)
+    ):
+        raise Rejected(f"{envelope} is not one fixed bound for the integrands of {node}")
+    reasoner.require_defined(with_body(node.body, envelope))
+    inner = within(reasoner, node.body, pointwise)
+    inner.require(equal(with_body(node, body), value))
+    close = near(inner, node, bound)
+    close.require(Claim(body, ">="))
+    close.require(Claim(body, "<=", envelope))
+    reasoner.lemmas.add(sources.DOMINATED_CONVERGENCE)
+    return equal(node, with_body(node.body, value))
 
 
 @_rule("formal exchange of limit and integral", formal=True)

@@ -21,9 +21,18 @@ from lindley_sym.kernel import sources
 from lindley_sym.kernel.claims import SIGNS, Rejected
 from lindley_sym.kernel.facts import Lemma
 from lindley_sym.kernel.ratios import Field, Ratio, summands, terms_of
-from lindley_sym.kernel.terms import BINDERS, INFINITIES, body_identity, identity, rebind, scope_of
+from lindley_sym.kernel.terms import (
+    BINDERS,
+    INFINITIES,
+    body_identity,
+    identity,
+    operands,
+    rebind,
+    scope_of,
+)
 from lindley_sym.symbolic.functions import LOWER_TAIL, Tail, beta_cdf, gamma_cdf, normal_cdf
 from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.summaries import Summary
 
 Signs = frozenset[int]
 _MAX_SHIFT = 200
@@ -64,6 +73,12 @@ class NormalForm(Field):
     def is_integer(self, value: Ratio) -> bool:
         raise NotImplementedError
 
+    def require_defined(self, expr: sp.Expr) -> None:
+        raise NotImplementedError
+
+    def summary(self, expr: Summary) -> Ratio:
+        return self.opaque((expr,), (), lambda: expr)
+
     def placeholder(self, value: Ratio) -> sp.Symbol:
         """A symbol that stands for `value`."""
         symbol = sp.Dummy(real=True)
@@ -84,9 +99,11 @@ class NormalForm(Field):
         if expr is sp.E:
             return self.exp(self.number(1))
         if not expr.args:
-            return self._opaque(expr, (), lambda: expr)
+            return self.opaque(expr, (), lambda: expr)
         if type(expr) is Named:
             return self.normal(expr.body)
+        if isinstance(expr, Summary):
+            return self.summary(expr)
         if isinstance(expr, BINDERS):
             return self._binder(expr)
         args = [self.normal(arg) for arg in expr.args]
@@ -122,7 +139,7 @@ class NormalForm(Field):
         }
         if function in methods:
             return methods[function](*args)
-        return self._opaque(function, args, function)
+        return self.opaque(function, args, function)
 
     def _find(self, kind: Any, args: tuple[Ratio, ...]) -> Ratio | None:
         for known, value in self._applications.get(kind, ()):
@@ -132,7 +149,7 @@ class NormalForm(Field):
                 return value + 0
         return None
 
-    def _opaque(self, kind: Any, args: tuple[Ratio, ...], write: Callable[..., Any]) -> Ratio:
+    def opaque(self, kind: Any, args: tuple[Ratio, ...], write: Callable[..., Any]) -> Ratio:
         if (found := self._find(kind, args)) is None:
             found = self.new_atom(kind, args, write)
             self._applications.setdefault(kind, []).append((args, found))
@@ -140,14 +157,16 @@ class NormalForm(Field):
 
     def _binder(self, expr: sp.Expr) -> Ratio:
         body, variables, ends = scope_of(expr)
-        infinite = tuple(end if end in INFINITIES else None for end in ends)
+        infinite = tuple(end if end not in operands(expr) else None for end in ends)
 
         def write(*finite: sp.Expr) -> sp.Expr:
             rest = iter(finite)
-            return rebind(expr, body, variables, tuple(end or next(rest) for end in infinite))
+            return rebind(
+                expr, body, variables, tuple(next(rest) if end is None else end for end in infinite)
+            )
 
-        args = tuple(self.normal(end) for end in ends if end not in INFINITIES)
-        return self._opaque((body_identity(expr), infinite), args, write)
+        args = tuple(map(self.normal, operands(expr)))
+        return self.opaque((body_identity(expr), infinite), args, write)
 
     @staticmethod
     def _orient(value: Ratio, signs: Signs) -> Ratio | None:
@@ -161,7 +180,7 @@ class NormalForm(Field):
             return prod((self.abs(f) ** m for f, m in factors), start=self.number(abs(content)))
         self.open_questions.append(inner := factors[0][0])
         if (found := self._find(sp.Abs, (inner,))) is None:
-            found = self._opaque(sp.Abs, (inner,), sp.Abs)
+            found = self.opaque(sp.Abs, (inner,), sp.Abs)
             self.rules[len(self.atoms) - 1] = (2, inner**2)
         return found * abs(content)
 
@@ -169,7 +188,7 @@ class NormalForm(Field):
         if 0 not in self.sign(value):
             return value / self.abs(value)
         self.open_questions.append(value)
-        return value if value.is_zero else self._opaque(sp.sign, (value,), sp.sign)
+        return value if value.is_zero else self.opaque(sp.sign, (value,), sp.sign)
 
     def log(self, value: Ratio) -> Ratio:
         """log |value|, for a value that is not 0."""
@@ -189,7 +208,7 @@ class NormalForm(Field):
             return self.log(self.atoms[index].args[0])
         size = self.abs(factor)
         if (found := self._find(sp.log, (size,))) is None:
-            found = self._opaque(sp.log, (size,), sp.log)
+            found = self.opaque(sp.log, (size,), sp.log)
             self._basis.append((found, size))
         return found
 
@@ -244,7 +263,7 @@ class NormalForm(Field):
             factors = [(self.abs(f), m) for f, m in factors]
         elif not self.is_integer(exponent):
             self.open_questions.append(base)
-            return self._opaque("power", (base, exponent), sp.Pow)
+            return self.opaque("power", (base, exponent), sp.Pow)
         return prod((self._factor_power(f, exponent * m) for f, m in factors), start=self.number(1))
 
     def _factor_power(self, base: Ratio, exponent: Ratio) -> Ratio:
@@ -260,14 +279,14 @@ class NormalForm(Field):
         if (fraction := exponent.constant) is not None:
             args = (base, self.number(1 / fmpq(fraction.q)))
             if (root := self._find(sp.Pow, args)) is None:
-                root = self._opaque(sp.Pow, args, sp.Pow)
+                root = self.opaque(sp.Pow, args, sp.Pow)
                 self.rules[len(self.atoms) - 1] = (int(fraction.q), base)
             return root ** int(fraction.p)
         for (known_base, known_exponent), value in self._applications.get(sp.Pow, ()):
             shift = (exponent - known_exponent).whole
             if shift is not None and 0 <= shift <= _MAX_SHIFT and (base - known_base).is_zero:
                 return value * base**shift
-        lower = self._opaque(sp.Pow, (base, exponent), sp.Pow)
+        lower = self.opaque(sp.Pow, (base, exponent), sp.Pow)
         for (known_base, known_exponent), value in self._applications[sp.Pow]:
             shift = (known_exponent - exponent).whole
             if shift is not None and 0 < shift <= _MAX_SHIFT and (base - known_base).is_zero:
@@ -286,7 +305,7 @@ class NormalForm(Field):
         first = self.ratio(summands(exponent.top)[0])
         if len(exponent.top) > 1 and self.is_integer(first):
             return self._parity(first) * self._parity(exponent - first)
-        value = self._opaque("parity", (exponent,), lambda power: (-1) ** power)
+        value = self.opaque("parity", (exponent,), lambda power: (-1) ** power)
         self.rules[len(self.atoms) - 1] = (2, self.number(1))
         return value
 
@@ -304,7 +323,7 @@ class NormalForm(Field):
                 if shift >= 0:
                     return prod((start + step for step in range(shift)), start=value + 0)
                 return value / prod((x + step for step in range(-shift)), start=self.number(1))
-        return self._opaque(sp.gamma, (x,), sp.gamma)
+        return self.opaque(sp.gamma, (x,), sp.gamma)
 
     def _binomial(self, n: Ratio, k: Ratio) -> Ratio:
         for part in (k, n - k):
@@ -317,7 +336,7 @@ class NormalForm(Field):
         if not doubts:
             return self.normal(BINOMIAL(self.placeholder(n), self.placeholder(k)))
         self.open_questions += doubts
-        return self._find(sp.binomial, (n, n - k)) or self._opaque(sp.binomial, (n, k), sp.binomial)
+        return self._find(sp.binomial, (n, n - k)) or self.opaque(sp.binomial, (n, k), sp.binomial)
 
     def _tail(self, function: Any, x: Ratio, *shapes: Ratio) -> Ratio:
         if function.upper:
@@ -333,7 +352,7 @@ class NormalForm(Field):
             if found := self.number(fmpq(1, 2)) if central else self._find(function, mirror):
                 self.lemmas.add(sources.SYMMETRY)
                 return 1 - found
-        return self._opaque(function, args, function)
+        return self.opaque(function, args, function)
 
     def _circular(self, function: Any, x: Ratio) -> Ratio:
         multiple = x if function is sp.atan else x / self.normal(sp.pi)
@@ -346,7 +365,7 @@ class NormalForm(Field):
         if found := self._find(function, (-x,)):
             return found if function is sp.cos else -found
         sine = self._circular(sp.sin, x) if function is sp.cos else None
-        value = self._opaque(function, (x,), function)
+        value = self.opaque(function, (x,), function)
         if sine:
             self.rules[len(self.atoms) - 1] = (2, 1 - sine**2)
         return value

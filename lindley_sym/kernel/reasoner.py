@@ -10,8 +10,18 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from lindley_sym.kernel import sources
-from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim, Rejected, Unshown, integer
+from lindley_sym.kernel.claims import (
+    INTEGER,
+    POSITIVE_DEFINITE,
+    SIGNS,
+    Claim,
+    Rejected,
+    Unshown,
+    integer,
+)
 from lindley_sym.kernel.facts import Fact, Lemma
+from lindley_sym.kernel.matrices import MatrixAlgebra
+from lindley_sym.kernel.normal_form import Signs
 from lindley_sym.kernel.ratios import Ratio
 from lindley_sym.kernel.signs import SignProver
 from lindley_sym.kernel.terms import (
@@ -29,7 +39,10 @@ from lindley_sym.kernel.terms import (
 )
 from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.summaries import Form, Summary
 
+# Nothing is known of how these vary, unless a fact says so.
+INSCRUTABLE = (*BINDERS, AppliedUndef, Summary)
 Variables = Collection[sp.Symbol]
 
 
@@ -94,13 +107,15 @@ class Reasoner(SignProver):
         super().__init__(set() if lemmas is None else lemmas)
         self.known: list[Claim] = []
         self._defined: set[object] = set()
+        self.matrices = MatrixAlgebra(self, self.known)
         # The signs of plain variables decide the normal form of the rest, so they come first.
         for claim in sorted(dict.fromkeys(known), key=_complexity):
             self.accept(claim)
 
     def accept(self, claim: Claim) -> None:
         self.known.append(claim)
-        if claim.left.is_Matrix or claim.relation not in (*SIGNS, INTEGER):
+        if claim.left.is_Matrix:
+            self.forms.clear()
             return
         self._defined |= {identity(t) for side in (claim.left, claim.right) for t in subterms(side)}
         self.learn(claim)
@@ -119,6 +134,13 @@ class Reasoner(SignProver):
     def require(self, claim: Claim) -> None:
         if claim in self.known:
             return
+        if claim.relation == POSITIVE_DEFINITE:
+            self.matrices.require_definite(claim.left)
+            return
+        if claim.left.is_Matrix and claim.relation == "=":
+            if not self.matrices.equal(claim.left, claim.right):
+                raise Unshown(claim)
+            return
         self.require_defined(claim.left)
         self.require_defined(claim.right)
         if not self._relation_holds(claim):
@@ -134,11 +156,17 @@ class Reasoner(SignProver):
     def _relation_holds(self, claim: Claim) -> bool:
         if claim.relation == INTEGER:
             return self.is_integer(self.normal(claim.left))
-        if claim.relation not in SIGNS:
-            return False
         if claim.relation == "=":
             return self.vanishes(self.normal(claim.left) - self.normal(claim.right))
         return self.sign_of(difference(claim.left, claim.right)) <= SIGNS[claim.relation]
+
+    def summary(self, expr: Summary) -> Ratio:
+        return self.matrices.form(expr) if type(expr) is Form else super().summary(expr)
+
+    def sign_of(self, expr: sp.Expr) -> Signs:
+        if type(expr) is Form and self.matrices.is_positive(expr):
+            return SIGNS[">"]
+        return super().sign_of(expr)
 
     def vanishes(self, value: Ratio) -> bool:
         remainder = (value + 0).top
@@ -156,7 +184,9 @@ class Reasoner(SignProver):
             return
         for operand in operands(expr):
             self.require_defined(operand)
-        if isinstance(expr, BINDERS):
+        if type(expr) is Form:
+            self.matrices.form(expr)
+        elif isinstance(expr, (*BINDERS, Summary)):
             self._require_finite(expr)
         else:
             self._require_domain(expr, ())
@@ -199,7 +229,9 @@ class Reasoner(SignProver):
                 continue
             if type(node) is sp.sign:
                 self.require(Claim(node.args[0], "!="))
-            elif isinstance(node, (*BINDERS, AppliedUndef)):
+            elif type(node) is Form and not any(v.is_Symbol for v in free(node) & set(moving)):
+                self.lemmas.add(sources.DEFINITE)
+            elif isinstance(node, INSCRUTABLE):
                 raise Rejected(f"cannot show that {node} is continuous")
             elif nearby or (node.is_Pow and not free(node.exp).isdisjoint(moving)):
                 self._require_domain(node, moving)
@@ -219,7 +251,7 @@ class Reasoner(SignProver):
             return self.derivative(expr.body, x)
         if type(expr) in (sp.Sum, sp.Integral):
             return self._range_derivative(expr, x)
-        if isinstance(expr, (*BINDERS, AppliedUndef)):
+        if isinstance(expr, INSCRUTABLE):
             raise Rejected(f"cannot show that {expr} has a derivative")
         self._require_domain(expr, [x])
         return sp.Add(
@@ -266,6 +298,8 @@ class Reasoner(SignProver):
 
 
 def _complexity(claim: Claim) -> int:
+    if claim.left.is_Matrix:
+        return -1
     if not (is_polynomial(claim.left) and is_polynomial(claim.right)):
         return 1000
     return 0 if claim.relation in ("=", INTEGER) else len(claim.free_symbols)

@@ -215,6 +215,8 @@ class SignProver(NormalForm):
         if poly.is_constant():
             return _constant_sign(poly.leading_coefficient() if poly else fmpq(0))
         key = str(poly)
+        if len(poly) == 1 and all(index in self.logarithms for index in atoms_in(poly)):
+            return _constant_sign(poly.leading_coefficient())
         depth, signs = self._answers.get(key, (-1, ANY))
         if depth >= self._depth or len(signs) <= 1:
             return signs
@@ -314,7 +316,7 @@ class SignProver(NormalForm):
 
     def _by_proportion(self, poly: fmpq_mpoly, inequalities: list[Inequality]) -> Iterator[Signs]:
         """A known inequality times a monomial, which roots such as √2 can disguise."""
-        lead = summands(poly)[0]
+        lead = min(summands(poly), key=lambda term: 0 in self._sign(term))
         for known, strict in inequalities:
             for term in summands(known) if len(known) == len(poly) else ():
                 if self.ratio(poly * term - known * lead).is_zero and 0 not in self._sign(term):

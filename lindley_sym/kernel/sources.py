@@ -71,3 +71,42 @@ BASEL = Lemma(
     f"{_DLMF}, section 25.6",
     "dlmf",
 )
+DEFINITE = Lemma(
+    "definite-matrices",
+    "Positive definite matrices",
+    "Sums, positive multiples and inverses of positive definite matrices are positive definite, "
+    "and inversion is continuous among them.",
+    "Horn and Johnson, Matrix Analysis, 2nd ed., chapters 5 and 7",
+    "horn-johnson",
+)
+NORMAL_MARGINAL = Lemma(
+    "normal-marginal",
+    "Linear functions of a normal vector",
+    "If a vector is N(m, V), its inner product with c is normal, with mean cᵀm and variance cᵀVc.",
+    "Anderson, An Introduction to Multivariate Statistical Analysis, 3rd ed., chapter 2",
+    "anderson",
+)
+MAXIMUM_LIKELIHOOD = Lemma(
+    "maximum-likelihood",
+    "Asymptotic normality of maximum likelihood",
+    "In a full exponential family, at an interior point, the score has mean 0 and the estimate is "
+    "asymptotically normal, with the inverse of the Fisher information as its variance.",
+    "van der Vaart, Asymptotic Statistics, chapter 4",
+    "van-der-vaart",
+)
+DELTA = Lemma(
+    "delta-method",
+    "The delta method",
+    "A differentiable function of an asymptotically normal estimate is asymptotically normal, and "
+    "its variance is the quadratic form of the gradient.",
+    "van der Vaart, Asymptotic Statistics, chapter 3",
+    "van-der-vaart",
+)
+DOMINATED_CONVERGENCE = Lemma(
+    "dominated-convergence",
+    "Dominated convergence",
+    "If functions converge at every point and are bounded by one integrable function, their "
+    "integrals converge to the integral of the limit.",
+    "Casella and Berger, Statistical Inference, 2nd ed., theorem 2.4.2",
+    "casella-berger",
+)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import sympy as sp
@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from lindley_sym.kernel.claims import Rejected
 from lindley_sym.symbolic.functions import TAILS
 from lindley_sym.symbolic.notation import Limit, Named
+from lindley_sym.symbolic.summaries import AsymptoticVariance, Form, HalfSpaceShare, Summary, dot
 
 BINDERS = (sp.Integral, sp.Sum, sp.Derivative, Limit)
 INFINITIES = (-sp.oo, sp.oo)
@@ -21,6 +22,10 @@ _ARITY = {
     **dict.fromkeys((sp.Pow, sp.binomial, sp.beta), 2),
     **dict.fromkeys((sp.Add, sp.Mul, sp.Min, sp.Max, *TAILS)),
 }
+_MATRICES = (
+    *(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix),
+    *(sp.MatAdd, sp.MatMul, sp.Transpose, sp.Inverse),
+)
 _REAL = sp.Symbol("x", real=True).assumptions0
 _ARBITRARY = [
     sp.Function("f", **{flag: True}).default_assumptions for flag in ("real", "nonnegative")
@@ -99,7 +104,11 @@ def with_body(node: sp.Expr, body: sp.Expr) -> sp.Expr:
 def operands(node: sp.Expr) -> tuple[sp.Expr, ...]:
     """The parts that are evaluated at the same point as `node` itself."""
     if isinstance(node, BINDERS):
-        return tuple(end for end in scope_of(node)[2] if end not in INFINITIES)
+        return tuple(
+            end for end in scope_of(node)[2] if end not in INFINITIES and not end.is_Matrix
+        )
+    if isinstance(node, Summary) or node.is_Matrix:
+        return ()
     return (node.body,) if type(node) is Named else node.args
 
 
@@ -114,6 +123,8 @@ def free(node: sp.Expr) -> frozenset[sp.Symbol]:
     """The variables on which the value can depend."""
     if node.is_Symbol:
         return frozenset({node})
+    if isinstance(node, Summary) or node.is_Matrix:
+        return frozenset(node.free_symbols)
     outer = frozenset().union(*map(free, operands(node)))
     if not isinstance(node, BINDERS):
         return outer
@@ -127,7 +138,18 @@ def free(node: sp.Expr) -> frozenset[sp.Symbol]:
 def check_vocabulary(node: sp.Expr) -> None:
     """Refuse anything whose meaning the kernel does not fix, floats and subclasses included."""
     kind = type(node)
-    if kind in BINDERS:
+    if kind is Limit and len(node.approaches) == 1 and node.approaches[0][0].is_Matrix:
+        ((matrix, point, side),) = node.approaches
+        check_matrix(matrix)
+        if type(matrix) is not sp.MatrixSymbol or (point, side) != (
+            sp.ZeroMatrix(matrix.rows, matrix.rows),
+            "above",
+        ):
+            raise Rejected("a matrix tends only to 0, from above: through definite matrices")
+        return check_vocabulary(node.body)
+    if isinstance(node, Summary):
+        _check_summary(node)
+    elif kind in BINDERS:
         body, variables, _ = scope_of(node)
         if len(set(variables)) != len(variables) or not all(v.is_Symbol for v in variables):
             raise Rejected(f"{node} must bind distinct variables")
@@ -151,6 +173,45 @@ def check_vocabulary(node: sp.Expr) -> None:
         check_vocabulary(operand)
 
 
+def check_matrix(node: sp.Basic) -> None:
+    """A matrix expression whose sizes are positive integers, or symbols declared to be such."""
+    kind = type(node)
+    if kind not in _MATRICES or not all(
+        size.is_Atom and size.is_integer and size.is_positive for size in node.shape
+    ):
+        raise Rejected(f"the kernel has no meaning for the matrix {node}")
+    parts = (
+        node.args
+        if kind in (sp.MatAdd, sp.MatMul)
+        else node.args[: kind in (sp.Transpose, sp.Inverse)]
+    )
+    for part in parts:
+        (check_vocabulary if kind is sp.MatMul and not part.is_Matrix else check_matrix)(part)
+    matrices = [part for part in parts if part.is_Matrix]
+    if any(
+        a.cols != b.rows if kind is sp.MatMul else a.shape != b.shape for a, b in pairwise(matrices)
+    ):
+        raise Rejected(f"the sizes in {node} do not agree")
+
+
+def _check_summary(node: Summary) -> None:
+    kind, args = type(node), node.args
+    if kind is Form and len(args) == 3:
+        check_matrix(whole := sp.MatMul(sp.Transpose(args[0]), *args[1:]))
+        sound = whole.shape == (1, 1) and args[1].is_Matrix and args[2].is_Matrix
+    elif kind is HalfSpaceShare and len(args) == 3:
+        for part in (args[0], dot(*args[1:])):
+            check_vocabulary(part)
+        sound = type(args[1]) is sp.MatrixSymbol
+    elif sound := kind is AsymptoticVariance and len(args) == 4:
+        symbols = (*args[2], *args[3])
+        for part in (*args[:2], *symbols):
+            check_vocabulary(part)
+        sound = len(set(symbols)) == len(symbols) and all(s.is_Symbol for s in symbols)
+    if not sound:
+        raise Rejected(f"the kernel has no meaning for {node}")
+
+
 @lru_cache(maxsize=1 << 14)
 def identity(node: sp.Expr, bound: tuple[sp.Symbol, ...] = ()) -> object:
     """A key that ignores names of bound variables, `Named` labels and the order of + and ×."""
@@ -159,6 +220,8 @@ def identity(node: sp.Expr, bound: tuple[sp.Symbol, ...] = ()) -> object:
     if isinstance(node, BINDERS):
         ends = tuple(identity(end, bound) for end in scope_of(node)[2])
         return body_identity(node, bound), ends
+    if isinstance(node, Summary) or node.is_Matrix:
+        return node, frozenset((v, bound.index(v)) for v in free(node) if v in bound)
     if not node.args:
         return bound.index(node) if node in bound else (node,)
     keys = tuple(identity(arg, bound) for arg in node.args)
@@ -182,9 +245,9 @@ def fresh(name: str, *avoid: sp.Basic) -> sp.Symbol:
 
 
 def is_polynomial(node: sp.Expr) -> bool:
-    if node.is_Pow:
+    if type(node) is sp.Pow:
         return bool(node.exp.is_Integer and 0 <= node.exp <= 64) and is_polynomial(node.base)
-    if node.is_Add or node.is_Mul:
+    if type(node) in (sp.Add, sp.Mul):
         return all(map(is_polynomial, node.args))
     return bool(node.is_Symbol or node.is_Rational)
 
@@ -203,6 +266,8 @@ def substitute(
         return node
     if node.is_Symbol:
         return values[node]
+    if isinstance(node, Summary) or node.is_Matrix:
+        raise Rejected(f"cannot substitute inside {node}")
     if type(node) is Named:
         body, *shown = (substitute(part, values, literal) for part in (node.body, *node.shown))
         return Named(body, node.latex, node.text, *shown)

@@ -8,6 +8,7 @@ import sympy as sp
 
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel.claims import POSITIVE_DEFINITE
 from lindley_sym.kernel.expansion import require_eventually, tends_to
 from lindley_sym.kernel.integrals import end_limits
 from lindley_sym.kernel.ratios import Ratio
@@ -46,6 +47,8 @@ def under(context: Context, node: sp.Expr, given: Iterable[Claim] = ()) -> Conte
         return outer.assume(*inside_range(node), *given)
     for approach in node.approaches:
         x, point, side = approach
+        if x.is_Matrix:
+            return outer.assume(Claim(x, POSITIVE_DEFINITE), *given)
         for claim in (c for c in context.assumptions if c.free_symbols & set(variables) == {x}):
             with suppress(Rejected):
                 require_eventually(outer.reasoner(), claim, approach)

@@ -114,7 +114,8 @@ def termwise(*by: Justification, given: Iterable[Claim | sp.Rel] = ()) -> Tactic
         combination(node, other)
         factor = sp.S.One
         with suppress(Rejected):
-            inner = under(context, node, conditions).reasoner()
+            facts = (each for each in by if isinstance(each, Fact))
+            inner = under(context, node, conditions).using(*facts).reasoner()
             ratio = tidy(inner, inner.normal(body) / inner.normal(scope_of(other)[0]))
             factor = ratio if free(ratio).isdisjoint(variables) else factor
         return relate(context, equal(node, factor * other))
@@ -201,6 +202,29 @@ def squeezed(below: Fact, above: Fact) -> Tactic:
         bounds = (with_body(claim.left, fact.claim.right) for fact in (below, above))
         limits = [show(context, equal(bound, claim.right), calculus) for bound in bounds]
         yield kernel.squeeze(context.using(*limits), claim.left, claim.right, below, above)
+
+    return tactic
+
+
+def continuity(context: Context, claim: Claim) -> Iterator[Fact]:
+    """The step's right side is the body of the limit, at the point."""
+    yield kernel.by_continuity(context, claim.left, claim.right)
+
+
+def working_out(expr: sp.Expr) -> Tactic:
+    """The closed form of each binder in `expr`."""
+    return lambda context, _: [closed_form(context, node) for node in binders(expr)]
+
+
+def reindexed(path: sp.Expr) -> Tactic:
+    """The variable of the sum or integral on the left is `path`, in that of the one on the right."""
+
+    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
+        left, right = _changed(claim)
+        if len(left) != 1 or len(right) != 1:
+            raise Rejected(f"{claim} does not change exactly one sum or integral")
+        rule = kernel.change_index if type(left[0]) is sp.Sum else kernel.change_variable
+        yield rule(with_existence(context, right[0]), left[0], right[0], path)
 
     return tactic
 

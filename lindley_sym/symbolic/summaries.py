@@ -1,0 +1,69 @@
+"""Real numbers that summarise a whole matrix expression or a whole model."""
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from lindley_sym.symbolic.notation import Named
+
+
+class Summary(sp.Expr):
+    """A scalar whose arguments are not all scalars. It prints as `spelled`."""
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+    def __new__(cls, *args: sp.Basic) -> "Summary":
+        return sp.Expr.__new__(cls, *(sp.sympify(arg, strict=True) for arg in args))
+
+    @property
+    def spelled(self) -> sp.Expr:
+        raise NotImplementedError
+
+
+class Form(Summary):
+    """`Form(u, M, v)` is the number uᵀ M v, for column vectors u and v."""
+
+    @property
+    def spelled(self) -> sp.Expr:
+        u, middle, v = self.args
+        inner = () if middle.is_Identity else middle.args if middle.is_MatMul else (middle,)
+        return sp.Expr.__new__(
+            MatrixElement, sp.MatMul(sp.Transpose(u), *inner, v), *sp.Tuple(0, 0)
+        )
+
+
+def dot(u: sp.MatrixExpr, v: sp.MatrixExpr) -> Form:
+    return Form(u, sp.Identity(u.rows), v)
+
+
+class HalfSpaceShare(Summary):
+    """`HalfSpaceShare(w, μ, c)` is the share of the integral of w over vectors μ with cᵀμ ≤ 0."""
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        weight, vector, normal = self.args
+        return (weight.free_symbols - {vector}) | normal.free_symbols
+
+    @property
+    def spelled(self) -> sp.Expr:
+        weight, vector, normal = self.args
+        latex = r"\frac{\int_{#1 \le 0} #2 \, d#3}{\int #2 \, d#3}"
+        return Named(0, latex, "∫_(#1 ≤ 0) #2 d#3 / ∫ #2 d#3", dot(normal, vector), weight, vector)
+
+
+class AsymptoticVariance(Summary):
+    """`AsymptoticVariance(g, L, parameters, statistics)`, for n independent units.
+
+    Each unit has the likelihood L, through its sufficient `statistics`. This is the variance of
+    the normal limit of √n (ĝ − g), where ĝ is the maximum-likelihood estimate of g.
+    """
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        target, likelihood, parameters, statistics = self.args
+        return target.free_symbols | (likelihood.free_symbols - set(statistics)) | set(parameters)
+
+    @property
+    def spelled(self) -> sp.Expr:
+        return Named(0, r"\operatorname{avar}(#1)", "avar(#1)", self.args[0])
