@@ -76,6 +76,19 @@ def _symbol_rank(symbol: sp.Symbol) -> tuple[int, bool, str, str]:
     return place, not name.accent, name.stem, name.subscript.replace("0", "~")
 
 
+def sign_first(product: sp.Expr) -> sp.Expr:
+    """(−y − b)/θ as −(y + b)/θ, where SymPy has moved the sign inside."""
+    if not product.is_Mul or len(product.args) != 2 or not is_canonical(product):
+        return product
+    total, other = sorted(product.args, key=lambda factor: not factor.is_Add)
+    if not (total.is_Add and is_canonical(total) and is_reciprocal(other)):
+        return product
+    # Negating a sum would evaluate any power in it.
+    if total.has(sp.Pow) or not all(map(is_negative, total.args)):
+        return product
+    return sp.Mul(-1, -total, other, evaluate=False)
+
+
 def quotient(product: sp.Expr) -> Quotient:
     """Split a product, a negative power or a number into its sign, numerator and denominator."""
     tidy = not product.is_Mul or is_canonical(product)

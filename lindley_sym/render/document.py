@@ -5,6 +5,7 @@ A plain `str` is Unicode prose: the writers escape it and typeset the mathematic
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 
@@ -86,11 +87,11 @@ class Table:
     caption: Inline = ""
     label: str = ""
 
-    @property
+    @cached_property
     def all_rows(self) -> tuple[tuple[Inline, ...], ...]:
         return (self.header, *self.rows) if self.header else self.rows
 
-    @property
+    @cached_property
     def alignment(self) -> str:
         return self.align.ljust(max(map(len, self.all_rows), default=0), "l")
 
@@ -151,7 +152,7 @@ class Figure:
     """`image` is a PDF for LaTeX, and an SVG for HTML and Markdown."""
 
     image: bytes
-    caption: str
+    caption: Inline
     label: str
 
 

@@ -8,6 +8,7 @@ import sympy as sp
 from lindley_sym.render.document import Inline, Math
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.summaries import AsymptoticVariance, Summary
 
 _SIGNS: dict[type, Inline] = {
     functions.normal_cdf: "Φ is the standard normal distribution function",
@@ -21,6 +22,11 @@ _SIGNS: dict[type, Inline] = {
         Math(r"\bar{T}_\nu", "T̄_ν"),
         " is Student's upper tail with ν degrees of freedom",
     ),
+    AsymptoticVariance: (
+        Math(r"\operatorname{avar}(g)", "avar(g)"),
+        " is the variance of the normal limit of √n (ĝ − g), where ĝ is the maximum-likelihood "
+        "estimate of g",
+    ),
     sp.beta: (Math(r"\mathrm{B}", "B"), " is the beta function"),
 }
 
@@ -28,6 +34,8 @@ _SIGNS: dict[type, Inline] = {
 def visible(formula: sp.Basic) -> Iterator[sp.Basic]:
     """The parts of `formula` that are printed: a name hides its body."""
     yield formula
+    if isinstance(formula, Summary):
+        formula = formula.spelled
     for part in formula.shown if isinstance(formula, Named) else formula.args:
         yield from visible(part)
 

@@ -121,7 +121,7 @@ class Layout:
             if extra and extra != before:
                 opening.append(("If ", self._clauses(extra), ", then"))
             elif extra != before:
-                opening.append("Then" if before is None else "In every case,")
+                opening.append("Then" if before is None else "Without that condition,")
             if opening:
                 body.append(Paragraph(joined(opening, " ", " ")))
             body.append(self.claim(fact.claim))

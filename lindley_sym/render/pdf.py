@@ -41,9 +41,9 @@ def require_tex() -> None:
         )
 
 
-def to_pdf(document: Document) -> bytes:
+def typeset_document(document: Document) -> Typeset:
     images = {image_name(b): b.image for b in walk(document.blocks) if isinstance(b, Figure)}
-    return typeset(write_document(document, "latex"), images).pdf
+    return typeset(write_document(document, "latex"), images)
 
 
 def typeset(source: str, files: Mapping[str, bytes] | None = None) -> Typeset:

@@ -17,6 +17,7 @@ from lindley_sym.render.document import Math
 from lindley_sym.render.spelling import Variable
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.notation import Limit, Named
+from lindley_sym.symbolic.summaries import Summary
 
 RELATIONS = {
     "=": Math("=", "="),
@@ -97,6 +98,8 @@ class Printer:
         match expr:
             case sp.Symbol() | sp.MatrixSymbol():
                 return self.atom(self.names[expr])
+            case Summary():
+                return self.box(expr.spelled)
             case Named():
                 return self._named(expr)
             case _ if expr in _CONSTANTS:
@@ -154,8 +157,12 @@ class Printer:
             if self.script.stacks
             else ""
         )
+        if r"\frac" in latex and " / " in text:
+            widest = max(map(self.script.measure, text.split(" / ")))
+            return solid(latex, widest, Height.TALL).bound(Binding.PRODUCT)
         height = Height.BRACKETED if "(" in text else Height.PLAIN
-        return replace(self.script.atom(latex, text), height=height)
+        binding = Binding.QUOTIENT if " / " in text else Binding.ATOM
+        return Box(self.script.atom(latex, text).pieces, binding, height)
 
     def _number(self, number: sp.Integer | sp.Float) -> Box:
         # Decimal has no limit on the length of an integer's digits.
@@ -216,7 +223,9 @@ class Printer:
         if isinstance(factor, OPERATORS):
             return True
         tall = self.box(factor).height >= Height.TALL
-        long = self.inline.box(factor).width > _LONG_SIDE * 2 / 3
+        long = (
+            self.inline.box(factor).width > _LONG_SIDE * 2 / 3 > self.inline._product(bottom).width
+        )
         return tall and (isinstance(factor, functions.Tail) or (factor.is_Add and long))
 
     def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> Box | None:
@@ -262,9 +271,11 @@ class Printer:
             body = self.box(base)
             if not self.script.stacks or body.width < self.room:
                 return self.script.root(body)
-        return self.script.scripts(self.box(base, Binding.ATOM), high=self.inline.box(exponent))
+        printer = self.inline if self.inline.box(base).width < _SHORT_EXPONENT / 2 else self
+        return self.script.scripts(printer.box(base, Binding.ATOM), high=self.inline.box(exponent))
 
     def _exponential(self, exponent: sp.Expr) -> Box:
+        exponent = arrangement.sign_first(exponent)
         short = self.inline.box(exponent)
         e_is_free = Math("e", "e") not in self.names.values()
         if self.script.stacks and e_is_free and short.width <= _SHORT_EXPONENT:

@@ -55,7 +55,9 @@ def default_width(format: str) -> float:
 
 
 def publish(document: Document, format: str) -> str | bytes:
-    return pdf.to_pdf(document) if format == "pdf" else write_document(document, format)
+    return (
+        pdf.typeset_document(document).pdf if format == "pdf" else write_document(document, format)
+    )
 
 
 def layouts(proofs: Proof | Iterable[Proof], style: Style) -> list[Layout]:

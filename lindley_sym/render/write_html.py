@@ -139,7 +139,7 @@ class HtmlWriter(Writer):
         return _tag("div", self.blocks(notes.body), class_="notes")
 
     def figure(self, figure: Figure) -> str:
-        image = f'<img src="{data_address(figure)}" alt="{self.escape(figure.caption)}">'
+        image = f'<img src="{data_address(figure)}" alt="{self.name(figure.label)}">'
         caption = _tag("figcaption", self.inline(self.caption(figure)))
         return _tag("figure", image + caption, id=figure.label)
 

@@ -70,7 +70,8 @@ class Book:
                 case [":::", "figure", number]:
                     drawn = self.figures[int(number)]
                     image = drawn.image("pdf" if format == "pdf" else "svg")
-                    caption = f"{drawn.title}. {drawn.caption}"
+                    command = Code(f"lindley figure {number}")
+                    caption = f"{drawn.title}. {drawn.caption} Drawn by ", command, "."
                     blocks.append(document.Figure(image, caption, f"figure-{number}"))
                 case [":::", "lemmas"]:
                     blocks.append(Items(tuple(map(describe_lemma, lemmas))))

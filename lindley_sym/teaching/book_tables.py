@@ -11,7 +11,7 @@ from lindley_sym.models.compare import compare
 from lindley_sym.models.difference import difference
 from lindley_sym.models.distributions import Normal
 from lindley_sym.models.results import Comparison
-from lindley_sym.render.document import Block, Inline, Items, Paragraph, Table, Verbatim
+from lindley_sym.render.document import Block, Inline, Paragraph, Table, Verbatim
 from lindley_sym.studies.verify import verify
 from lindley_sym.symbolic.evaluate import evaluate
 from lindley_sym.tails.precision import format_digits
@@ -162,8 +162,10 @@ def _misprints(label: str) -> list[Block]:
     header = "Where", "What", "Printed", "Right", "Cause"
     return [
         Table(header, rows, "", "Printed numbers that their own inputs do not give.", label),
-        Paragraph("The likely causes, where one was found:"),
-        Items(tuple(f"({number}) {cause}" for number, cause in enumerate(causes, 1))),
+        Paragraph(
+            "The likely causes, where one was found: "
+            + " ".join(f"({number}) {cause}" for number, cause in enumerate(causes, 1))
+        ),
     ]
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lindley_sym.errors import InputError
 from lindley_sym.render import pdf, prose
 from lindley_sym.render.document import Document, Heading, Math, Paragraph, Table, Verbatim
-from lindley_sym.render.formats import write, write_document
+from lindley_sym.render.formats import write
 
 needs_tex = pytest.mark.skipif(not shutil.which("latexmk"), reason="needs TeX")
 AWKWARD = r"50% of $5 \input{x} & <script>#1_^~ [a](b) `c` | Scheffé 東"
@@ -103,7 +103,7 @@ def test_any_prose_compiles_and_stays_text(tmp_path):
 
     collect()
     blocks = (Heading(AWKWARD), Paragraph(Verbatim(AWKWARD)), *samples)
-    (tmp_path / "a.pdf").write_bytes(pdf.to_pdf(Document(AWKWARD, blocks)))
+    (tmp_path / "a.pdf").write_bytes(pdf.typeset_document(Document(AWKWARD, blocks)).pdf)
     if shutil.which("pdftotext"):
         read = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True)
         assert r"50% of $5 \input{x} & <script>#1_^~" in read
@@ -113,7 +113,7 @@ def test_any_prose_compiles_and_stays_text(tmp_path):
 def test_a_wide_table_stays_on_the_page():
     row = ("the posterior probability of the null " * 3, "0." + "1234567890" * 20, "3.5e-4443")
     table = Table(("quantity", "value", "bound"), (row,), "lrr")
-    assert "Overfull" not in pdf.typeset(write_document(Document("", (table,)), "latex")).log
+    assert "Overfull" not in pdf.typeset_document(Document("", (table,))).log
 
 
 @needs_tex
@@ -126,7 +126,7 @@ def test_tex_runs_without_shell_escape():
 def test_without_tex_the_message_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match="texlive-latex-extra and latexmk"):
-        pdf.to_pdf(Document("", ()))
+        pdf.typeset_document(Document("", ()))
 
 
 def test_a_text_table_is_aligned_and_needs_no_sympy():
