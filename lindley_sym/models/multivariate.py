@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import mul
 from typing import Any, TypeVar
 
 import sympy as sp
-from flint import fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 from mpmath import mpf
 
 from lindley_sym.errors import InputError
@@ -25,17 +26,13 @@ from lindley_sym.models.observations_layout import key
 from lindley_sym.models.observations_table import Data, open_table
 from lindley_sym.models.priors import read_prior
 from lindley_sym.models.results import Alternative, Comparison, Link, Result
-from lindley_sym.models.samples import NULL
-from lindley_sym.models.terms import Term
+from lindley_sym.models.z_scores import ZScore, ball, rational
 from lindley_sym.symbolic.evaluate import evaluate
-from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.exact import read_digits
-from lindley_sym.tails.precision import format_digits
+from lindley_sym.tails.precision import format_digits, refine
 
 AnyMatrix = TypeVar("AnyMatrix", bound=Any)
 
-m, v = variables("m v")
-_CONTRAST = Normal(m, sp.sqrt(v))
 _LIMIT = "the posterior probability tends to the p-value as the prior's precision tends to 0"
 
 
@@ -67,7 +64,7 @@ class MultivariateComparison(Result):
 def posterior_moments(
     mean: AnyMatrix, sampling: AnyMatrix, prior_mean: AnyMatrix, prior_covariance: AnyMatrix
 ) -> tuple[AnyMatrix, AnyMatrix]:
-    """μₙ and Σₙ, from the sample mean and its covariance Σ/n, for exact or SymPy matrices."""
+    """μₙ and Σₙ, from the sample mean and its covariance Σ/n, for flint's or SymPy's matrices."""
     shrinkage = sampling * (prior_covariance + sampling).inv()
     return mean - shrinkage * (mean - prior_mean), shrinkage * prior_covariance
 
@@ -105,21 +102,23 @@ def compare_multivariate(
     belief = _read_belief(prior, prior_covariance, null, names)
 
     description = f"{size:,} observations of {len(names)} variable{'s' * (len(names) > 1)}"
-    estimates = _of_contrasts(weights, mean, sampling)
+    estimates = [tuple(map(rational, each)) for each in _of_contrasts(weights, mean, sampling)]
     spreads = [point_prior] * len(titles)
     if belief is not None and point_prior is None:
         implied = _of_contrasts(weights, belief.mean, belief.covariance)
-        spreads = [Normal(centre, root(variance)) for centre, variance in implied]
+        spreads = [
+            Normal(rational(centre), root(rational(variance))) for centre, variance in implied
+        ]
     results = []
     for (estimate, variance), spread, title in zip(estimates, spreads, titles, strict=True):
         sample = normal(estimate, root(variance), null=null)
         result = analyse(sample, None, side, spread, point_mass, interval, digits)
         results.append(replace(result, model="multivariate", data=description, parameter=title))
     if belief is not None:
-        moments = posterior_moments(mean, sampling, belief.mean, belief.covariance)
+        scores = _posterior_scores(weights, mean, sampling, belief, null, digits)
         results = [
-            _with_posterior(result, belief.description, *posterior)
-            for result, posterior in zip(results, _of_contrasts(weights, *moments), strict=True)
+            _with_posterior(result, belief.description, score)
+            for result, score in zip(results, scores, strict=True)
         ]
 
     p_value = max(result.p_value or mpf(0) for result in results)
@@ -175,7 +174,7 @@ def _title(weights: list[fmpq], names: list[str]) -> str:
     text = ""
     for weight, name in sorted(zip(weights, names, strict=True), key=lambda term: term[0] < 0):
         if weight:
-            times = "" if abs(weight) == 1 else f"{show(_rational(abs(weight)))} "
+            times = "" if abs(weight) == 1 else f"{show(rational(abs(weight)))} "
             text += f" {'−' if weight < 0 else '+'} {times}{name}"
     return text.removeprefix(" +").strip()
 
@@ -200,28 +199,42 @@ def _read_belief(
     return _Belief(mean, matrix, f"normal, with mean {show(centre)} and the given covariance")
 
 
-def _of_contrasts(
-    weights: fmpq_mat, mean: fmpq_mat, covariance: fmpq_mat
-) -> list[tuple[sp.Rational, sp.Rational]]:
+def _of_contrasts(weights: AnyMatrix, mean: AnyMatrix, covariance: AnyMatrix) -> list[Any]:
     """Each contrast's mean and variance."""
-    rows = zip(
-        (weights * mean).entries(), weights.tolist(), (weights * covariance).tolist(), strict=True
-    )
+    rows = (weights * mean).entries(), weights.tolist(), (weights * covariance).tolist()
     return [
-        (_rational(centre), _rational(sum(a * b for a, b in zip(row, product, strict=True) if a)))
-        for centre, row, product in rows
+        (centre, sum(map(mul, row, product))) for centre, row, product in zip(*rows, strict=True)
     ]
 
 
-def _with_posterior(
-    result: Comparison, prior: Distribution | str, mean: sp.Rational, variance: sp.Rational
-) -> Comparison:
-    def tail(upper: bool) -> Term:
-        formula = _CONTRAST.cdf(NULL) if upper else _CONTRAST.sf(NULL)
-        label = f"P(θ {'≤' if upper else '≥'} θ₀ | data)"
-        return Term(formula, {m: mean, v: variance, NULL: result.null}, label)
+def _posterior_scores(
+    weights: fmpq_mat,
+    mean: fmpq_mat,
+    sampling: fmpq_mat,
+    belief: _Belief,
+    null: sp.Expr,
+    digits: int,
+) -> list[ZScore]:
+    """Each contrast's posterior mean and standard deviation, tight enough for its tails."""
+    scores: list[ZScore] = []
 
-    posterior, _ = sided(tail, result.alternative, result.digits, "posterior probability")
+    def loosest() -> arb:
+        try:
+            moments = posterior_moments(
+                *map(arb_mat, (mean, sampling, belief.mean, belief.covariance))
+            )
+        except ZeroDivisionError:  # The precision is too low to invert the matrix.
+            return arb.nan()
+        contrasts = _of_contrasts(arb_mat(weights), *moments)
+        scores[:] = (ZScore(centre, variance.sqrt(), ball(null)) for centre, variance in contrasts)
+        return min((score.gauge for score in scores), key=arb.rel_accuracy_bits)
+
+    refine(loosest, digits)
+    return scores
+
+
+def _with_posterior(result: Comparison, prior: Distribution | str, score: ZScore) -> Comparison:
+    posterior, _ = sided(score.tail, result.alternative, result.digits, "posterior probability")
     return replace(
         result,
         prior=prior,
@@ -233,7 +246,3 @@ def _with_posterior(
 
 def _identity(size: int) -> fmpq_mat:
     return fmpq_mat([[int(i == j) for j in range(size)] for i in range(size)])
-
-
-def _rational(value: fmpq) -> sp.Rational:
-    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_CONTRASTS, MAX_DIMENSION
 from lindley_sym.models.observations_cells import MISSING, is_number
 from lindley_sym.models.observations_layout import key
 from lindley_sym.models.observations_table import Data, open_table
+from lindley_sym.tails.precision import working_precision
 
 # A matrix computed in floating point may miss symmetry by a few roundings.
 _ROUNDING = Fraction(1, 10**14)
@@ -83,15 +84,26 @@ def covariance_matrix(given: Matrix, variables: Sequence[str]) -> fmpq_mat:
     order = given.order(variables)
     matrix = exact_matrix([[rows[i][j] for j in order] for i in order])
     matrix = (matrix + matrix.transpose()) / 2
-    # The pivots of fraction-free elimination are the leading minors, unless a zero forces a swap.
-    swaps, _, _, pivots = matrix.numer_denom()[0].fflu()
-    for i, name in enumerate(variables):
-        if not swaps[i, i] or pivots[i, i] <= 0:
-            cause = "its variance" if matrix[i, i] <= 0 else "its variance given those before it"
-            raise InputError(
-                f"{role} is not positive definite: for {name!r}, {cause} is not above 0"
-            )
+    i = _first_failing_pivot(matrix, 128)
+    if i is not None:
+        cause = "its variance" if matrix[i, i] <= 0 else "its variance given those before it"
+        raise InputError(
+            f"{role} is not positive definite: for {variables[i]!r}, {cause} is not above 0"
+        )
     return matrix
+
+
+def _first_failing_pivot(matrix: fmpq_mat, bits: int) -> int | None:
+    """Eliminate in balls, and settle a pivot that is not plainly positive by its exact minor."""
+    with working_precision(bits):
+        rest, size = arb_mat(matrix), matrix.nrows()
+        for i in range(size):
+            if not rest[i, i] > 0:
+                minor = fmpq_mat([row[: i + 1] for row in matrix.tolist()[: i + 1]])
+                return i if minor.det() <= 0 else _first_failing_pivot(matrix, 4 * bits)
+            row = arb_mat([[rest[i, j] if j > i else 0 for j in range(size)]])
+            rest -= row.transpose() * (row / rest[i, i])
+    return None
 
 
 def contrast_matrix(given: Matrix, variables: Sequence[str]) -> fmpq_mat:

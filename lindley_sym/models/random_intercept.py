@@ -10,23 +10,22 @@ from mpmath import mpf
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.models.analysis import bayes_factor_bound, read_alternative, read_interval, sided
 from lindley_sym.models.distributions import Distribution, Flat, Interval, InverseGamma, Normal
-from lindley_sym.models.estimates import TESTS, sigma, x
 from lindley_sym.models.inputs import less, number, positive, proportion
 from lindley_sym.models.observations_table import Data
 from lindley_sym.models.point_null import null_probability
-from lindley_sym.models.priors import is_proper, read_prior
+from lindley_sym.models.priors import in_symbols, is_proper, read_prior
 from lindley_sym.models.random_intercept_fit import Fit, Likelihood
 from lindley_sym.models.random_intercept_posterior import (
     FLAT_ON_TAU,
     Parameter,
     Posterior,
     Priors,
-    ball,
 )
 from lindley_sym.models.random_intercept_statistics import read_statistics
 from lindley_sym.models.results import Alternative, Comparison, PointNull, Quantity
 from lindley_sym.models.samples import NULL
 from lindley_sym.models.terms import Term
+from lindley_sym.models.z_scores import ZScore, ball
 from lindley_sym.tails.exact import read_digits
 from lindley_sym.tails.precision import (
     format_digits,
@@ -136,13 +135,19 @@ def compare_random_intercept(
             posterior = Posterior(statistics, fit, replace(priors, **{tested: spread}))
             factor = _bayes_factor(posterior, tested, spread, null, side, interval)
             point_null = _point_null(factor, spread, mass, interval, digits)
-            notes.append("So are the point null's numbers. Only supported digits are shown.")
+            notes.append(
+                "So are the point null's numbers. Only supported digits are shown."
+                if point_null
+                else "The point null is left out: the quadrature supports no digit of log BF₁₀."
+            )
         else:
             notes.append(
                 "A point null needs a proper prior for the alternative: "
                 f"give one with --point-prior, such as {_EXAMPLES[tested]}."
             )
         supported = _supported_digits(probability)
+        if supported < 1:
+            raise Undecided("the quadrature supports no digit of the posterior probability")
         shown = _rounded(probability, supported)
         posterior_error = to_mpf((probability - arb(shown)).abs_upper())
 
@@ -153,7 +158,7 @@ def compare_random_intercept(
         test, _ = sided(wald.tail, side, digits, "p-value")
         p_value = test.probability(digits)
         least_factor, terms = bayes_factor_bound(test, digits), (test,)
-        quantities += wald.quantities(tested, digits)
+        quantities += _wald_quantities(wald, tested, digits)
     if fit.cluster_variance.is_zero():
         undefined = " The Wald test on log τ² does not exist there." * (wald is None)
         notes.append(f"The likelihood is greatest at τ² = 0, the edge of its range.{undefined}")
@@ -197,59 +202,38 @@ def _read_prior(given: Any, role: str, null: sp.Expr) -> Any:
     return prior
 
 
-class Wald(NamedTuple):
-    """An estimate, its standard error and the null, on the scale on which they are compared."""
+def wald_test(fit: Fit, tested: Parameter, null: arb) -> ZScore | None:
+    """The slope against the null, or log τ̂² against its logarithm; None where τ̂² = 0."""
+    if tested == "slope":
+        return ZScore(fit.slope, fit.slope_error, null)
+    variance = fit.cluster_variance
+    if variance.is_zero():
+        return None
+    return ZScore(variance.log(), fit.cluster_variance_error / variance, null.log())
 
-    estimate: arb
-    error: arb
-    null: arb
 
-    @classmethod
-    def of(cls, fit: Fit, tested: Parameter, null: arb) -> "Wald | None":
-        if tested == "slope":
-            return cls(fit.slope, fit.slope_error, null)
-        variance = fit.cluster_variance
-        if variance.is_zero():
-            return None
-        return cls(variance.log(), fit.cluster_variance_error / variance, null.log())
-
-    @property
-    def statistic(self) -> arb:
-        return (self.estimate - self.null) / self.error
-
-    def tail(self, upper: bool) -> Term:
-        """A tail at the balls' midpoints. `_certified` has made them tight enough for that."""
-        points = (value.mid().fmpq() for value in self)
-        exact = (sp.Rational(int(point.p), int(point.q)) for point in points)
-        values = dict(zip((x, sigma, NULL), exact, strict=True))
-        if upper:
-            return Term(TESTS["z"].upper, values, "upper tail")
-        return Term(TESTS["z"].lower, values, "lower tail")
-
-    def quantities(self, tested: Parameter, digits: int) -> list[Quantity]:
-        label = "standard error of " + ("the slope" if tested == "slope" else "log τ²")
-        found = [Quantity("standard_error", label, to_mpf(self.error))]
-        with working_precision(target_bits(digits) + 8):
-            # A statistic that cannot be told from zero has no digits to show.
-            if self.statistic.rel_accuracy_bits() >= target_bits(digits):
-                found.append(Quantity("statistic", "z statistic", to_mpf(self.statistic)))
-        return found
+def _wald_quantities(wald: ZScore, tested: Parameter, digits: int) -> list[Quantity]:
+    label = "standard error of " + ("the slope" if tested == "slope" else "log τ²")
+    found = [Quantity("standard_error", label, to_mpf(wald.error))]
+    with working_precision(target_bits(digits) + 8):
+        # A statistic that cannot be told from zero has no digits to show.
+        if wald.value.rel_accuracy_bits() >= target_bits(digits):
+            found.append(Quantity("statistic", "z statistic", to_mpf(wald.value)))
+    return found
 
 
 def _certified(
     likelihood: Likelihood, tested: Parameter, null: sp.Expr, digits: int
-) -> tuple[Fit, Wald | None]:
+) -> tuple[Fit, ZScore | None]:
     """The fit, tight enough for `digits` digits of itself and of the Wald test's tails."""
-    found: list[tuple[Fit, Wald | None]] = []
+    found: list[tuple[Fit, ZScore | None]] = []
 
     def loosest() -> arb:
         with working_precision(ctx.prec + likelihood.spare_bits):
             fit = likelihood.fit()
-            wald = Wald.of(fit, tested, ball(null))
+            wald = wald_test(fit, tested, ball(null))
             found[:] = [(fit, wald)]
-            # This changes faster with z, in proportion to its size, than either normal tail.
-            steep = [] if wald is None else [(-((abs(wald.statistic) + 1) ** 2)).exp()]
-            return min([*fit, *steep], key=arb.rel_accuracy_bits)
+            return min([*fit, *([wald.gauge] if wald else [])], key=arb.rel_accuracy_bits)
 
     refine(loosest, digits)
     return found[0]
@@ -268,18 +252,22 @@ def _bayes_factor(
     For a point, densities stand in for probabilities: this is the Savage–Dickey ratio.
     """
 
+    form, values = in_symbols(prior)
+
     def tails(point: sp.Expr) -> list[tuple[arb, arb]]:
         """The posterior and the prior mass below the point, and the same above it."""
         start, end = prior.support
         if not (less(start, point) and less(point, end)):
             return [(arb(0), arb(0)), (arb(1), arb(1))][:: 1 if less(point, end) else -1]
-        before = (ball(tail(NULL), {NULL: point}) for tail in (prior.cdf, prior.sf))
+        before = (ball(tail(NULL), values | {NULL: point}) for tail in (form.cdf, form.sf))
         return list(zip(posterior.tails(tested, point), before, strict=True))
 
     below, not_below = tails(interval[0] if interval else null)
     not_above, above = tails(interval[1]) if interval else (below, not_below)
     if interval is None:
-        under_null = posterior.density(tested, null) / ball(prior.density(NULL), {NULL: null})
+        under_null = posterior.density(tested, null) / ball(
+            form.density(NULL), values | {NULL: null}
+        )
     else:
         after, before = (
             min(not_above[i] - below[i], not_below[i] - above[i], key=arb.rad) for i in range(2)
@@ -294,19 +282,18 @@ def _bayes_factor(
 
 def _point_null(
     factor: arb, prior: Distribution, mass: sp.Expr, interval: Interval | None, digits: int
-) -> PointNull:
+) -> PointNull | None:
     numbers = null_probability(1, 1 / factor, ball(mass)), factor, 1 / factor, -factor.log()
     supported = min(digits, *map(_supported_digits, numbers))
+    if supported < 1:
+        return None
     probability, factor_01, factor_10, logarithm = (_rounded(each, supported) for each in numbers)
     return PointNull(probability, factor_01, factor_10, logarithm, prior, mass, interval, supported)
 
 
 def _supported_digits(estimate: arb) -> int:
     """As many digits as leave the estimated error below half a unit in the last."""
-    digits = min(int((estimate.rel_accuracy_bits() - 1) * 0.301), 15)
-    if digits < 1:
-        raise Undecided("the quadrature's error is too large for any digit of a result")
-    return digits
+    return min(int((estimate.rel_accuracy_bits() - 1) * 0.301), 15)
 
 
 def _rounded(estimate: arb, digits: int) -> mpf:

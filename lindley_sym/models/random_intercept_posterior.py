@@ -30,7 +30,7 @@ from lindley_sym.models.random_intercept_quadrature import (
 )
 from lindley_sym.models.random_intercept_statistics import Line, Moments, Statistics
 from lindley_sym.models.results import Alternative
-from lindley_sym.symbolic.evaluate import Values, compiled
+from lindley_sym.models.z_scores import ball
 
 Parameter = Literal["slope", "variance"]
 Part = Literal["below", "above", "density", "all"]
@@ -58,13 +58,6 @@ class Priors:
         if self.intercept == self.slope:
             line = f"{self.slope} on the coefficients"
         return f"{line}, {variance}, {residual} on σ²"
-
-
-def ball(formula: sp.Expr, values: Values | None = None) -> arb:
-    """A closed formula at the working precision."""
-    if formula.is_Rational:
-        return arb(fmpq(formula.p, formula.q))
-    return arb(compiled(formula).enclose(values)[0])
 
 
 def _require_proper(statistics: Statistics, priors: Priors) -> None:
@@ -181,9 +174,7 @@ class Posterior:
                 error += (np.exp(ends[0] - value) / fall).sum()
                 if error < 0.01:
                     return Logarithm(value, error)
-        raise Undecided(
-            "the null or a prior is too far from the data for the posterior's quadrature"
-        )
+        raise Undecided("the posterior's tail is too far out or too heavy for the quadrature")
 
     def _marginal(
         self, log_ratio: np.ndarray, parameter: Parameter, part: Part, at: float
@@ -240,16 +231,17 @@ class Posterior:
             precision = start[owner, None] + offset
             line = Line(*(value[owner, None] for value in here.line))
             variance = here.variance[owner, None] * np.exp(-precision)
-            value, slope, spread = self._under_normal_priors(line, variance)
+            value, slope, spread, roundings = self._under_normal_priors(line, variance)
             value += log_gamma_density(precision, self._shape)
             if parameter == "slope" and part != "all":
                 z = (at - slope) / np.sqrt(spread)
+                roundings += (np.abs(z) + 1) * (abs(at) + np.abs(slope)) / np.sqrt(spread)
                 if part == "density":
                     value -= (z * z + np.log(2 * np.pi * spread)) / 2
                 else:
                     value += special.log_ndtr(z if part == "below" else -z)
-            noise = (np.abs(value) + self._shape + 10) * (4 + np.abs(precision))
-            return Logarithm(value, _ROUNDING * noise)
+            roundings += (np.abs(value) + self._shape + 10) * (4 + np.abs(precision))
+            return Logarithm(value, _ROUNDING * roundings)
 
         if parameter == "variance" and part == "density":
             value, error = integrand(np.zeros((len(start), 1)), np.arange(len(start)))
@@ -258,14 +250,13 @@ class Posterior:
         steps = np.geomspace(np.minimum(step, 8), _REACH, 4, axis=1)
         return integrate(integrand, np.clip(np.c_[-steps[:, ::-1], 0 * start, steps], low, high))
 
-    def _under_normal_priors(
-        self, line: Line, variance: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The priors' log weight given r and σ², and the slope's posterior mean and variance.
+    def _under_normal_priors(self, line: Line, variance: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The priors' log weight given r and σ², the slope's mean and variance, and roundings.
 
         Each prior acts as one more observation of a multiple of the slope.
         """
         weight, slope, spread = np.zeros_like(variance), line.slope, variance / line.spread
+        roundings = np.zeros_like(variance)
         for name, (mean, doubt) in self._normal.items():
             multiple, noise = 1, doubt
             if name == "intercept":
@@ -274,6 +265,7 @@ class Posterior:
             total = noise + multiple**2 * spread
             surprise = mean - multiple * slope
             weight -= (np.log(total) + surprise**2 / total) / 2
-            slope = slope + multiple * (spread / total) * surprise
+            roundings += np.abs(surprise * mean) / total
+            slope = (noise / total) * slope + (multiple * spread / total) * mean
             spread = spread * (noise / total)
-        return weight, slope, spread
+        return weight, slope, spread, roundings

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from flint import arb
 from numpy.random import Generator
 from scipy.special import ndtri
 
 from lindley_sym.models.distributions import InverseGamma, Normal
-from lindley_sym.models.random_intercept import Wald
+from lindley_sym.models.random_intercept import wald_test
 from lindley_sym.models.random_intercept_fit import Likelihood
-from lindley_sym.models.random_intercept_posterior import Parameter, Posterior, Priors, ball
+from lindley_sym.models.random_intercept_posterior import Parameter, Posterior, Priors
 from lindley_sym.models.random_intercept_statistics import read_statistics
 from lindley_sym.studies import curves
 from lindley_sym.tails.precision import working_precision
@@ -130,7 +131,7 @@ def _random_effects_tests(random: Generator, clusters: int, size: int) -> list[C
         fit = likelihood.fit()
         posterior = Posterior(statistics, fit, _PAPER_PRIORS)
         for tested in tests:
-            wald = Wald.of(fit, tested, ball(sp.S.One))
+            wald = wald_test(fit, tested, arb(1))
             if wald is None:
                 continue
             estimate, error = float(wald.estimate), float(wald.error)

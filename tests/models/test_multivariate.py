@@ -149,6 +149,14 @@ def test_bad_input_names_its_cause(settings, message):
         run(**settings)
 
 
+def test_a_covariance_that_is_positive_definite_by_a_hair():
+    near = 1 - Fraction(1, 10**80)
+    result = run([[1, near], [near, 1]], [1, -1], [["1e-40", 0]], prior="normal(0, 1e-40)")
+    (contrast,) = result.contrasts
+    assert float(contrast.p_value) == pytest.approx(2 * stats.norm.sf(0.5**0.5), rel=1e-14)
+    assert float(contrast.posterior_probability) == pytest.approx(2 * stats.norm.sf(0.5), rel=1e-14)
+
+
 def test_the_command(capsys):
     files = {"data": "doses", "covariance": "doses-covariance", "contrasts": "doses-contrasts"}
     options = [f"--{option}={EXAMPLES / name}.csv" for option, name in files.items()]

@@ -294,6 +294,14 @@ def test_bad_input_names_its_cause(data, settings, message):
         fit(data, **settings)
 
 
+def test_priors_that_swamp_the_data():
+    pinned = fit(FRAME, prior="normal(0, 1e-9)", alternative="greater")
+    assert float(pinned.posterior_probability) == pytest.approx(0.5, abs=1e-6)
+    assert pinned.point_null is None
+    pinned = fit(FRAME, parameter="variance", null=100, prior="inverse-gamma(1e6, 1e8)")
+    assert float(pinned.posterior_probability) == pytest.approx(1, abs=0.01)
+
+
 def test_two_clusters_are_enough_under_a_proper_prior():
     data = FRAME.iloc[:13]
     result = fit(data, variance_prior="inverse-gamma(2, 20)", alternative="greater")
