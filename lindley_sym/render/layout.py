@@ -62,13 +62,17 @@ def facts_of(proof: Proof) -> list[Fact]:
     return [*proof.results, *(chain.fact for chain in proof.chains), *steps]
 
 
-def beneath(fact: Fact, shown: set[int]) -> Iterator[Fact]:
+def _identity(fact: Fact) -> tuple:
+    return fact.claim, fact.assumptions, fact.rule
+
+
+def beneath(fact: Fact, shown: set[tuple]) -> Iterator[Fact]:
     """The premises under `fact`, each after its own, skipping and adding to those `shown`."""
     stack = [(fact, iter(fact.premises))]
     while stack:
-        premise = next((p for p in stack[-1][1] if id(p) not in shown), None)
+        premise = next((p for p in stack[-1][1] if _identity(p) not in shown), None)
         if premise is not None:
-            shown.add(id(premise))
+            shown.add(_identity(premise))
             stack.append((premise, iter(premise.premises)))
         elif (done := stack.pop()[0]) is not fact:
             yield done
@@ -80,9 +84,9 @@ class Layout:
     def __init__(self, proof: Proof, style: Style) -> None:
         self.proof, self.style = proof, style
         self.facts = facts = facts_of(proof)
-        self._shown = {id(fact) for fact in facts}
+        self._shown = set(map(_identity, facts))
         if style.detail == "full" or style.unfolding:
-            seen = set(self._shown)
+            seen = set(map(_identity, facts))
             facts = facts + [premise for fact in facts for premise in beneath(fact, seen)]
         claims = dict.fromkeys(c for fact in facts for c in (fact.claim, *fact.assumptions))
         self.renaming = Renaming(style.rename, proof, list(claims))
@@ -91,11 +95,15 @@ class Layout:
         self._printed: list[sp.Basic] = []
 
     def blocks(self) -> list[Block]:
-        for chain in self.proof.chains:
-            self.glossary.learn(glossary.unfolded(self._formulas(self.steps(chain))))
+        self.glossary.learn(self.unfolded())
         theorem = self.theorem()
         body = [block for chain in self.proof.chains for block in self.chain(chain)]
         return [theorem, Argument(self.heading(), tuple(body)), self.notes()]
+
+    def unfolded(self) -> list[Named]:
+        """The names that need no definition, because a step shows what they mean."""
+        chains = (self._formulas(self.steps(chain)) for chain in self.proof.chains)
+        return [name for formulas in chains for name in glossary.unfolded(formulas)]
 
     def heading(self) -> str:
         kind = "Formal derivation" if self.proof.status == "formal" else "Proof"

@@ -348,6 +348,8 @@ class Printer:
                 start = self._tight(self.box(variable), "=", "=", self.inline.box(low))
                 body = row((self._large(*sign_of, start, self.inline.box(high)), space, body))
         elif isinstance(expr, sp.Derivative):
+            if body.binding in (Binding.QUOTIENT, Binding.PRODUCT) and len(body.pieces) > 1:
+                body = self.bracketed(body)
             for variable, order in expr.variable_count:
                 body = row((self._differentiation(variable, order), space, body))
         else:

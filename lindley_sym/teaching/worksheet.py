@@ -1,5 +1,6 @@
 """Worksheets: a proof with some steps left blank, its key, and files for a student's answers."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,7 +10,6 @@ from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
 from lindley_sym.kernel.claims import SIGNS
 from lindley_sym.render.document import (
-    Argument,
     Block,
     Code,
     Document,
@@ -23,6 +23,7 @@ from lindley_sym.render.formats import FORMATS, write
 from lindley_sym.render.formulas import Row
 from lindley_sym.render.layout import Layout, Style
 from lindley_sym.render.proofs import default_width, layouts, publish
+from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Chain, Proof, Step
 from lindley_sym.teaching.worksheet_answers import derivation_file
 from lindley_sym.toml_files import choose
@@ -105,9 +106,13 @@ def _steps(proof: Proof) -> list[tuple[Chain, Step]]:
 
 def _worth_asking(proof: Proof) -> list[int]:
     steps = _steps(proof)
-    claims = [fact.claim for fact in (*proof.results, *(chain.fact for chain in proof.chains))]
-    given = {side for claim in claims for side in (claim.left, claim.right)}
     stated = {side for fact in proof.results for side in (fact.claim.left, fact.claim.right)}
+    lines = Counter(step.fact.claim.right for _, step in steps)
+    lines.update(chain.fact.claim.left for chain in proof.chains)
+    given = stated | {line for line, count in lines.items() if count > 1}
+    given |= {name.body for line in lines for name in line.atoms(Named)}
+    # Later chains build on the last line of each.
+    given |= {chain.fact.claim.right for chain in proof.chains}
     for shown in (given, stated, set()):
         chosen: list[int] = []
         for number, (_, step) in enumerate(steps, 1):
@@ -125,10 +130,12 @@ class _Sheet(Layout):
         self.sheet, self.key, self.count = sheet, key, 0
 
     def blocks(self) -> list[Block]:
-        theorem = self.theorem()
-        body = [block for chain in self.proof.chains for block in self.chain(chain)]
-        argument = Argument(self.heading(), tuple(body))
-        return [*self._instructions(), theorem, argument, self.notes()]
+        return [*self._instructions(), *super().blocks()]
+
+    def unfolded(self) -> list[Named]:
+        steps = _steps(self.proof)
+        hidden = [steps[number - 1][1].fact.claim.right for number in self.sheet.blanks]
+        return [name for name in super().unfolded() if not any(h.has(name.body) for h in hidden)]
 
     def _instructions(self) -> list[Block]:
         numbers: list[Inline] = [f"({number})" for number in self.sheet.blanks]
