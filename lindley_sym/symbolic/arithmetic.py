@@ -27,6 +27,9 @@ _TOO_LARGE = f"the limit on a value's exponent is {MAX_EXPONENT_DIGITS:,} digits
 class Unsure(Exception):
     """A ball is too wide for the next step. More precision, or a narrower range, may help."""
 
+    # The part of the formula at which it was raised.
+    node: sp.Expr | None = None
+
 
 class TooLarge(InputError):
     """A value is past the limit on exponents."""
@@ -75,25 +78,30 @@ def require(holds: bool, fails: bool, condition: str) -> None:
 
 
 def _limit(logarithm: Value) -> None:
-    if abs(logarithm) > _LARGEST_LOGARITHM:
+    if not abs(logarithm) < 2**60 and abs(logarithm) > _LARGEST_LOGARITHM:
         raise TooLarge(_TOO_LARGE)
 
 
 def add(first: Any, *others: Any) -> Any:
     for term in others:
-        first = shortened(first + term)
+        first = first + term
+        if type(first) is fmpq:
+            first = shortened(first)
     return first
 
 
 def multiply(first: Any, *others: Any) -> Any:
     for factor in others:
-        first = shortened(first * factor)
+        first = first * factor
+        if type(first) is fmpq:
+            first = shortened(first)
     return first
 
 
 def power(x: Value, y: Value) -> Value:
-    y = exact(y)
-    if is_integer(y):
+    if type(y) is arb:
+        y = exact(y)
+    if type(y) is fmpq and y.q == 1:
         return _integer_power(x, y.p)
     if x > 0:
         if type(x) is fmpq and type(y) is fmpq and y.q <= 64:
@@ -242,7 +250,10 @@ def _tail(tail: type[Tail]) -> Callable[..., Value]:
 
     def evaluate(*args: Value) -> Value:
         in_domain(tail, *args)
-        return exact(on_balls(*args))
+        value = on_balls(*args)
+        if value.is_finite():
+            _limit(value.abs_upper().man_exp()[1] * 2 // 3)
+        return exact(value)
 
     return evaluate
 

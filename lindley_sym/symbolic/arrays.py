@@ -27,7 +27,9 @@ Block = dict[Any, Any]
 Part = Callable[[Block], Any]
 
 _BLOCK = 32_768
-# The gamma function overflows just past the first. Its logarithm has 7 right decimals at the second.
+# A block's key for the products that have overflowed in this call, and are not tried again.
+_OVERFLOWED = "overflowed"
+# Gamma overflows just past the first. Its logarithm has 7 right decimals at the second.
 _DIRECT, _LOGARITHMIC = 170, 1e8
 _GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 
@@ -90,12 +92,14 @@ class ArrayFunction:
             raise InputError(f"the arguments' shapes do not match: {shapes}") from None
         flat = [a.ravel()[0] if a.size == 1 else np.broadcast_to(a, shape).ravel() for a in args]
         outputs = [np.empty(math.prod(shape)) for _ in self._results]
+        overflowed: set[Part] = set()
         with np.errstate(all="ignore"):
             for start in range(0, math.prod(shape), _BLOCK):
                 rows = slice(start, start + _BLOCK)
                 block = {
                     x: a[rows] if a.ndim else a for x, a in zip(self._variables, flat, strict=True)
                 }
+                block[_OVERFLOWED] = overflowed
                 for output, result in zip(outputs, self._results, strict=True):
                     output[rows] = result(block)
         return [output.reshape(shape)[()] for output in outputs]
@@ -156,11 +160,12 @@ class ArrayFunction:
         logarithm, exactly = self._logarithm(node), _pointwise(node)
 
         def product(block: Block) -> Any:
-            try:
-                with np.errstate(over="raise", under="raise"):
-                    return plain(block)
-            except FloatingPointError:
-                pass
+            if plain not in block[_OVERFLOWED]:
+                try:
+                    with np.errstate(over="raise", under="raise"):
+                        return plain(block)
+                except FloatingPointError:
+                    block[_OVERFLOWED].add(plain)
             try:
                 size, sign = logarithm(block)
             except _TooHard:
@@ -194,7 +199,8 @@ class ArrayFunction:
         pieces = [(self._log_factor(factor), above) for factor, above in factors(node)]
 
         def logarithm(block: Block) -> tuple[Any, Any]:
-            total, sign = 0.0, 1.0
+            total: Any = 0.0
+            sign: Any = 1.0
             for piece, above in pieces:
                 size, side = piece(block)
                 total, sign = total + size if above else total - size, sign * side
@@ -240,7 +246,7 @@ class ArrayFunction:
     def _finite_sum(self, node: sp.Expr) -> Part:
         body, (index, *ends) = node.args
         term, (low, high) = self._part(body), map(self._part, ends)
-        outer = free_variables(body) - {index}
+        outer = free_variables(body) - {index} | {_OVERFLOWED}
 
         def total(block: Block) -> Any:
             first, last = low(block), high(block)

@@ -12,7 +12,7 @@ from sympy.functions.special.beta_functions import betainc, betainc_regularized
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_EXACT_DIGITS, MAX_NESTING
 from lindley_sym.symbolic.functions import beta_cdf, beta_sf, gamma_cdf, gamma_sf
-from lindley_sym.symbolic.notation import Limit, Side
+from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.parser import decimal_number, parse
 from lindley_sym.symbolic.settle import settle
 from lindley_sym.symbolic.vocabulary import (
@@ -24,9 +24,9 @@ from lindley_sym.symbolic.vocabulary import (
     reciprocal,
 )
 
-# A level of brackets in text is up to three levels of a tree: a sum of products of powers.
-_MAX_DEPTH = 3 * MAX_NESTING
-_SIDES: dict[str, Side] = {"+": "above", "-": "below", "+-": "both"}
+# A level of brackets in text is several levels of a tree: a difference of quotients, say.
+_MAX_DEPTH = 5 * MAX_NESTING
+_SIDES: dict[str, str] = {"+": "above", "-": "below", "+-": "both"}
 
 
 def to_expression(value: Any, *, as_typed: bool = False) -> sp.Expr:
@@ -47,11 +47,11 @@ def plain_variable(symbol: sp.Symbol) -> sp.Symbol:
 
 
 def _number(value: Any) -> sp.Expr:
-    if isinstance(value, numbers.Rational):
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return sp.Rational(int(value.numerator), int(value.denominator))
     if hasattr(value, "_mpf_"):
         return _binary(value._mpf_)
-    if not isinstance(value, numbers.Real | Decimal):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise InputError(f"expected a real number or a formula, not {type(value).__name__}")
     text = str(value).lower()
     if "nan" in text:

@@ -4,6 +4,7 @@ A formula is evaluated exactly as typed, so x/x has no value at 0. `Undefined` s
 certainly no value; `Undecided`, that none could be certified.
 """
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -17,9 +18,9 @@ from lindley_sym.limits import EVALUATION_SECONDS
 from lindley_sym.symbolic.arithmetic import Unsure, Value, is_infinite
 from lindley_sym.symbolic.compiler import ClosedForm, compile_program, in_order, using
 from lindley_sym.symbolic.convert import plain_variable, to_expression
-from lindley_sym.symbolic.program import OutOfTime, Unbounded, as_rational, time_limit
+from lindley_sym.symbolic.program import OutOfTime, Unbounded, as_rational, check_time, time_limit
 from lindley_sym.symbolic.tokens import variable_name
-from lindley_sym.symbolic.vocabulary import Undefined, free_variables, nodes, substitute
+from lindley_sym.symbolic.vocabulary import Undefined, describe, free_variables, nodes, substitute
 from lindley_sym.symbolic.zeros import show_rationals
 from lindley_sym.tails.exact import read_digits, read_number
 from lindley_sym.tails.precision import (
@@ -100,8 +101,11 @@ class Evaluator:
 
     def enclose(self, values: Values | None = None) -> list[Value]:
         """Rationals or balls, at the current working precision. NaN asks for more of it."""
-        with time_limit(EVALUATION_SECONDS):
-            return self._enclose(self._read(values))
+        try:
+            with time_limit(EVALUATION_SECONDS):
+                return self._enclose(self._read(values))
+        except Unsure:
+            return [arb.nan()] * len(self.exprs)
 
     def certify(self, args: Sequence[Any], digits: int, seconds: float) -> list[arb]:
         """Tight balls. `args` holds, for each variable in turn, what `read_value` returns."""
@@ -128,31 +132,43 @@ class Evaluator:
         return [read_value(given[x.name], x.name) for x in self.variables]
 
     def _enclose(self, args: Sequence[Any]) -> list[Value]:
-        try:
-            results = self._program(
-                [arg._program([])[0] if type(arg) is Evaluator else arg for arg in args]
-            )
-        except Unsure:
-            return [arb.nan()] * len(self.exprs)
+        results = self._program([x._program([])[0] if type(x) is Evaluator else x for x in args])
         if any(map(is_infinite, results)):
             raise Undefined("the value is infinite")
         return results
 
     def _refine(self, args: Sequence[Any], digits: int, max_bits: int | None) -> list[arb]:
-        balls = [arb.nan()]
+        balls: list[arb] = []
+        doubtful: sp.Expr | None = None
+        took = 0.0
 
         def loosest() -> arb:
-            balls[:] = map(arb, self._enclose(args))
-            return min(balls, key=arb.rel_accuracy_bits)
+            nonlocal balls, doubtful, took
+            # A step cannot be stopped, so an attempt that will not finish is not begun.
+            nearly = balls and min(ball.rel_accuracy_bits() for ball in balls) > 0
+            check_time(took if nearly else 4 * took)
+            start = time.monotonic()
+            try:
+                balls = [*map(arb, self._enclose(args))]
+                return min(balls, key=arb.rel_accuracy_bits)
+            except Unsure as error:
+                doubtful = error.node
+                return arb.nan()
+            finally:
+                took = time.monotonic() - start
 
         try:
             refine(loosest, digits, max_bits)
         except OutOfTime as error:
-            ball = min(balls, key=arb.rel_accuracy_bits)
-            if not ball.is_finite():
+            if not balls:
                 raise
-            reached = f"{format_digits(ball, 20, strip_zeros=True)} ± {format_bound(ball.rad())}"
-            raise OutOfTime(f"{error}: it is about {reached}") from None
+            raise OutOfTime(f"{error}: {_reached(min(balls, key=arb.rel_accuracy_bits))}") from None
+        except Unbounded:
+            raise
+        except Undecided:
+            if balls or doubtful is None:
+                raise
+            raise Undecided(f"could not show that {describe(doubtful)} is defined") from None
         return balls
 
     def _with_rationals_shown(self, args: Sequence[Any]) -> tuple["Evaluator", Sequence[Any]]:
@@ -165,6 +181,13 @@ class Evaluator:
         except Undecided:
             return self, args
         return Evaluator(*map(show_rationals, closed)), ()
+
+
+def _reached(ball: arb) -> str:
+    if ball.contains(0):
+        return f"it is within {format_bound(ball.abs_upper())} of zero"
+    digits = min(max(ball.rel_accuracy_bits() * 3 // 10, 1), 20)
+    return f"it is about {format_digits(ball, digits)}"
 
 
 def name_of(variable: Any) -> str:

@@ -69,9 +69,8 @@ def _integrate(f: FormulaIntegrand, low: Value, high: Value, goal: int) -> arb:
         total = covered + sum(end.rest for end in ends)
         guess = covered + sum(end.rest.mid() for end in ends)
         worst = max(ends, key=lambda end: end.rest.rad())
-        with working_precision(goal):
-            if negligible(worst.rest.rad(), guess):
-                break
+        if negligible(worst.rest.rad(), guess, goal):
+            break
         covered += _cover(f, [worst.advance()], goal, total)
     return covered + sum(end.rest for end in ends)
 
@@ -82,7 +81,7 @@ class _End:
 
     curve: Curve
     point: Value
-    reach: fmpq
+    reach: Value
     octaves: int = 4
     oscillates: bool = False
 
@@ -126,8 +125,8 @@ def _end(curve: Curve, point: Value, other: Value) -> _End | None:
     """The treatment that an end needs, which is none if the integrand is analytic there."""
     if is_infinite(point):
         side = 1 if point > 0 else -1
-        size = ZERO if is_infinite(other) else exact((arb(other) * side / 8).max(0).upper())
-        return _End(curve, point, side * fmpq(max(fmpq(size).ceil(), 1)))
+        size = ONE if is_infinite(other) else arb(other * side / 8).max(1).upper().ceil()
+        return _End(curve, point, side * exact(size))
     try:
         curve(acb(point), COMPLEX)
         return None

@@ -1,6 +1,7 @@
 """A formula, or what a proof shows it to equal, as a Python function."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,6 @@ from lindley_sym.errors import InputError
 from lindley_sym.limits import EVALUATION_SECONDS
 from lindley_sym.symbolic.convert import to_expression
 from lindley_sym.symbolic.evaluate import Evaluator, name_of, read_value
-from lindley_sym.symbolic.notation import Named
 from lindley_sym.symbolic.vocabulary import (
     BINDERS,
     describe,
@@ -54,7 +54,7 @@ def lambdify(
     container = next((kind for kind in (list, tuple) if isinstance(expr, kind)), None)
     items = list(expr) if container else [expr]
     claims = [claim for item in items if hasattr(item, "claim") for claim in item.assumptions]
-    formulas = [_closed_side(item.claim) if hasattr(item, "claim") else item for item in items]
+    formulas = [_closed_side(item) if hasattr(item, "claim") else item for item in items]
     return Lambdified(symbols, formulas, container, claims, _module(modules), digits)
 
 
@@ -184,15 +184,29 @@ def _module(modules: Any) -> str | None:
     return None if not names else "mpmath" if names[0] == "mpmath" else "numpy"
 
 
-def _closed_side(claim: Any) -> sp.Expr:
-    if claim.relation != "=":
-        raise InputError(f"only an equation has a value, and this fact says that {claim}")
+def _closed_side(fact: Any) -> sp.Expr:
+    """The plainest of the expressions that the fact, or its premises, show its sides to equal."""
+    if fact.claim.relation != "=":
+        raise InputError(f"only an equation has a value, and this fact says that {fact.claim}")
+    links = defaultdict(list)
+    seen, stack = {id(fact)}, [fact]
+    while stack:
+        step = stack.pop()
+        if step.claim.relation == "=" and set(step.assumptions) <= set(fact.assumptions):
+            links[step.claim.left].append(step.claim.right)
+            links[step.claim.right].append(step.claim.left)
+        fresh = {id(premise): premise for premise in step.premises if id(premise) not in seen}
+        seen.update(fresh)
+        stack.extend(fresh.values())
+    equals = [fact.claim.right]
+    for side in equals:
+        equals.extend(dict.fromkeys(other for other in links[side] if other not in equals))
+    stated = free_variables(fact.claim.left) | free_variables(fact.claim.right)
 
-    def openness(side: sp.Expr) -> tuple[int, bool]:
-        unfinished = sum(isinstance(node, (*BINDERS, sp.Derivative)) for node in nodes(side))
-        return unfinished, isinstance(side, Named)
+    def openness(side: sp.Expr) -> int:
+        return sum(isinstance(node, (*BINDERS, sp.Derivative)) for node in nodes(side))
 
-    return min((claim.right, claim.left), key=openness)
+    return min((side for side in equals if free_variables(side) <= stated), key=openness)
 
 
 def _gap(claim: Any) -> sp.Expr:

@@ -13,11 +13,12 @@ import difflib
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
+from itertools import islice
 
 import sympy as sp
 
 from lindley_sym.limits import MAX_DERIVATIVE_ORDER, MAX_EXACT_DIGITS, MAX_NESTING
-from lindley_sym.symbolic.notation import Limit, Side
+from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.settle import settle
 from lindley_sym.symbolic.tokens import FormulaError, Token, error_at, tokenize, variable_name
 from lindley_sym.symbolic.vocabulary import ARITY, REWRITTEN, inert, negative, reciprocal
@@ -31,10 +32,11 @@ _HEADS |= {
     }.items()
 }
 _FUNCTION_NAMES = (*_HEADS, "sqrt", "digamma", "Integral", "Sum", "Derivative", "Limit")
+_MAX_PARTS = 2_000
 _CONSTANTS = {"pi": sp.pi, "oo": sp.oo}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _RELATIONS = ("=", "<=", ">=", "<", ">")
-_SIDES: dict[str, Side] = {
+_SIDES: dict[str, str] = {
     **{"above": "above", "below": "below", "both": "both", "integers": "integers"},
     **{"+": "above", "-": "below", "+-": "both"},
 }
@@ -246,7 +248,13 @@ class _Parser:
             return inert(sp.Pow, args[0], sp.S.Half)
         if head is None:
             return inert(sp.polygamma, sp.S.Zero, args[0])
-        return REWRITTEN[head](*args) if head in REWRITTEN else inert(head, *args)
+        if head not in REWRITTEN:
+            return inert(head, *args)
+        # A definition may use its argument several times, so nesting multiplies the length.
+        definition = REWRITTEN[head](*args)
+        if list(islice(sp.preorder_traversal(definition), _MAX_PARTS, _MAX_PARTS + 1)):
+            raise self.error(f"{name} is too long once it is written out", token)
+        return definition
 
     def variable(self) -> sp.Symbol:
         if self.next.kind != "name" or variable_name(self.next.text) in _CONSTANTS:

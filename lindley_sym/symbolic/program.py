@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.symbolic.arithmetic import REAL, TooLarge, Unsure, Value, is_infinite
@@ -46,9 +46,9 @@ def time_left() -> float:
     return _DEADLINE.get() - time.monotonic()
 
 
-def check_time() -> None:
-    if time.monotonic() > _DEADLINE.get():
-        raise OutOfTime("the time limit passed before the value was certified")
+def check_time(needed: float = 0) -> None:
+    if time.monotonic() + needed > _DEADLINE.get():
+        raise OutOfTime("the value could not be certified within the time limit")
 
 
 class Step(NamedTuple):
@@ -92,6 +92,18 @@ class Program:
         self._constants: list[Any] = []
         self._slots: dict[sp.Expr, int] = {x: slot for slot, x in enumerate(self.variables)}
         self.results = [self._slot(expr) for expr in self.exprs]
+        self.has_infinity = any(map(is_infinite, self._constants))
+        # What depends on no variable is kept from one call to the next at the same precision.
+        self._known: tuple[int, list[Any]] = 0, []
+        self._fixed: list[Step] = []
+        self._varying: list[Step] = []
+        moving = set(range(len(self.variables)))
+        for step in self.steps:
+            if moving.isdisjoint(step.sources) and not isinstance(step.node, BINDERS):
+                self._fixed.append(step)
+            else:
+                self._varying.append(step)
+                moving.add(step.target)
 
     def _slot(self, node: sp.Expr) -> int:
         if isinstance(node, Named):
@@ -118,11 +130,34 @@ class Program:
 
     def __call__(self, values: Sequence[Any], kind: Kind | None = None) -> list[Any]:
         """The results at the current working precision."""
-        registers = self.registers(values)
-        for step in self.steps:
-            check_time()
-            registers[step.target] = perform(step, [registers[i] for i in step.sources], kind)
+        bits, known = self._known
+        if bits != ctx.prec:
+            known = self.registers([None] * len(self.variables))
+            run(self._fixed, known, None, self.has_infinity)
+            self._known = ctx.prec, known
+        registers = [*values, *known[len(values) :]]
+        run(self._varying, registers, kind, self.has_infinity or any(map(is_infinite, values)))
         return [registers[slot] for slot in self.results]
+
+
+def run(steps: Sequence[Step], registers: list[Any], kind: Kind | None, infinite: bool) -> None:
+    """Perform the steps. A slow one cannot be stopped, so the clock is read before each."""
+    deadline = _DEADLINE.get()
+    plain = kind is None and not infinite
+    for step in steps:
+        if time.monotonic() > deadline:
+            check_time()
+        args = [registers[i] for i in step.sources]
+        try:
+            result = step.operation(*args) if plain else perform(step, args, kind)
+            if plain and type(result) is arb and not result.is_finite():
+                raise Unsure
+        except (Undefined, TooLarge) as error:
+            raise _located(error, step.node) from None
+        except Unsure as error:
+            error.node = step.node
+            raise
+        registers[step.target] = result
 
 
 def perform(step: Step, args: list[Any], kind: Kind | None = None) -> Any:
@@ -171,6 +206,7 @@ class Curve:
                 self.steps.append(step)
             else:
                 self.registers[step.target] = perform(step, args, kind)
+        self._infinite = any(map(is_infinite, self.registers))
 
     def sibling(self, expr: sp.Expr) -> "Curve":
         """Another formula in the same variables, at the same values."""
@@ -179,10 +215,7 @@ class Curve:
         return Curve(program, self.registers[1 : len(variables)], self.kind)
 
     def __call__(self, x: Any, kind: Kind | None = None) -> Any:
-        check_time()
         registers = self.registers.copy()
         registers[0] = x
-        kind = kind or self.kind
-        for step in self.steps:
-            registers[step.target] = perform(step, [registers[i] for i in step.sources], kind)
+        run(self.steps, registers, kind or self.kind, self._infinite)
         return registers[self.program.results[0]]

@@ -24,10 +24,10 @@ def remainder(expansion: Expansion) -> arb:
     return result
 
 
-def negligible(error: arb, total: Value) -> bool:
+def negligible(error: arb, total: Value, goal: int) -> bool:
     """Whether an error adds little to what rounding has already cost the total."""
     ball = arb(total)
-    return bool(error <= ball.abs_lower() * arb(2) ** (4 - ctx.prec) + ball.rad())
+    return bool(error <= ball.abs_lower() * arb(2) ** (4 - goal) + ball.rad())
 
 
 def _diverges(expansion: Expansion) -> bool:

@@ -5,14 +5,31 @@ of each node is estimated before SymPy is given it.
 """
 
 import math
+from functools import lru_cache
 
 import sympy as sp
 
-from lindley_sym.errors import InputError
+from lindley_sym.errors import InputError, Undecided
 from lindley_sym.limits import MAX_EXACT_DIGITS
+from lindley_sym.symbolic.arithmetic import Unsure
 from lindley_sym.symbolic.notation import Limit, Named
-from lindley_sym.symbolic.vocabulary import Undefined, describe, inert, is_known, nodes
+from lindley_sym.symbolic.program import Program
+from lindley_sym.symbolic.vocabulary import (
+    BINDERS,
+    Undefined,
+    describe,
+    free_variables,
+    inert,
+    is_known,
+    nodes,
+)
+from lindley_sym.tails.precision import working_precision
 
+_TAME = 10**300
+# The time that SymPy takes to compute a number doubles with each level in it.
+_MAX_NUMBER_DEPTH = 12
+# SymPy writes 12^(p/q) as the qth root of an integer with up to q digits.
+_MAX_ROOT_DEGREE = 300
 # SymPy's rules for these are slow, or leave the vocabulary.
 _KEPT = (sp.polygamma, sp.loggamma, sp.Derivative, sp.Tuple, Limit, Named)
 _GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
@@ -44,7 +61,13 @@ def rebuild(head: type, *args: sp.Basic) -> sp.Expr:
         return node
     if _digits(node) > MAX_EXACT_DIGITS or sum(map(_digits, args)) > 10 * MAX_EXACT_DIGITS:
         raise _too_large(node)
-    result = head(*args)
+    if not _is_safe(node):
+        return node
+    try:
+        result = head(*args)
+    except (ArithmeticError, AssertionError, AttributeError, TypeError, ValueError):
+        # SymPy fails on some numbers, such as the root of 1 - 10^-60/9.
+        return node
     if result in (sp.zoo, sp.nan) or isinstance(result, sp.AccumBounds):
         raise Undefined(f"{describe(node)} is undefined")
     if _digits(result) > MAX_EXACT_DIGITS:
@@ -56,6 +79,56 @@ def rebuild(head: type, *args: sp.Basic) -> sp.Expr:
     if all(arg.is_Rational for arg in args) or head in (sp.Add, sp.Mul):
         raise Undefined(f"{describe(node)} is not a real number")
     return node
+
+
+@lru_cache(maxsize=4096)
+def _is_safe(node: sp.Basic) -> bool:
+    """Whether SymPy's rules for `node` can do without computing a number that is not tame."""
+    if not node.args or isinstance(node, (*BINDERS, sp.Derivative, Named)):
+        return True
+    if (node.is_Pow or node.is_Mul) and _root_degree(node) > _MAX_ROOT_DEGREE:
+        return False
+    if _depth(node) > _MAX_NUMBER_DEPTH and not free_variables(node):
+        return False
+    is_arithmetic = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer)
+    if is_arithmetic and not {sp.oo, -sp.oo} & set(node.args):
+        return all(map(_is_safe, node.args))
+    return is_tame(node) if isinstance(node, sp.polygamma) else all(map(is_tame, node.args))
+
+
+@lru_cache(maxsize=4096)
+def _depth(node: sp.Basic) -> int:
+    if isinstance(node, (*BINDERS, Named)):
+        return 1
+    return 1 + max(map(_depth, node.args), default=0)
+
+
+def _root_degree(node: sp.Expr) -> int:
+    """The common denominator of the powers to which the rational factors of `node` are raised."""
+    if node.is_Mul:
+        return math.lcm(*map(_root_degree, node.args))
+    if node.is_Pow and node.exp.is_Rational and _digits(node.base):
+        return node.exp.q * _root_degree(node.base)
+    return 1
+
+
+@lru_cache(maxsize=4096)
+def is_tame(node: sp.Basic) -> bool:
+    """Whether SymPy may find the signs of the numbers in `node`, which it does by computing them."""
+    if isinstance(node, (*BINDERS, sp.Derivative)):
+        return False
+    if not all(map(is_tame, node.args)):
+        return False
+    if not isinstance(node, sp.Expr) or node in (sp.oo, -sp.oo) or free_variables(node):
+        return True
+    if _depth(node) > _MAX_NUMBER_DEPTH:
+        return False
+    try:
+        with working_precision(64):
+            size = abs(Program([node], ())([])[0])
+            return bool(size < _TAME and not 0 < size * _TAME < 1)
+    except (InputError, Undecided, Unsure):
+        return False
 
 
 def _too_large(node: sp.Expr) -> InputError:
@@ -71,7 +144,9 @@ def _digits(node: sp.Basic) -> float:
     if node.is_Mul:
         return sum(map(_digits, node.args))
     if node.is_Pow:
-        return _digits(node.base) * _weight(node.exp)
+        # Before it takes a root, SymPy looks for factors, which is slow past 500 digits.
+        is_root = node.exp.is_Rational and node.exp.q > 1
+        return _digits(node.base) * max(_weight(node.exp), 8 * is_root)
     if isinstance(node, sp.exp):
         logs = (part.args[0] for part in nodes(node.exp) if isinstance(part, sp.log))
         return sum(map(_digits, logs)) * _weight(node.exp)

@@ -14,8 +14,11 @@ from lindley_sym.symbolic.expansions import variable
 from lindley_sym.symbolic.program import Curve, Program
 from lindley_sym.symbolic.remainders import FAR, negligible, remainder
 from lindley_sym.symbolic.scales import Horizon
+from lindley_sym.tails.precision import working_precision
 
 _FIRST_TERMS = 32
+# Enough for the rounding of the most terms that are allowed.
+_GUARD_BITS = 48
 _LOW_DEGREE = 3
 _MAX_DEGREE = 60
 # After this many terms, look ahead to see whether all that are allowed would be enough.
@@ -23,6 +26,12 @@ _LOOK_AHEAD = 4096
 
 
 def total(body: Program, low: Any, high: Any, *others: Any) -> Any:
+    goal = ctx.prec
+    with working_precision(goal + _GUARD_BITS):
+        return _total(body, low, high, others, goal)
+
+
+def _total(body: Program, low: Any, high: Any, others: tuple[Any, ...], goal: int) -> Any:
     if acb in (type(low), type(high)):
         raise Unsure
     kind = COMPLEX if acb in map(type, others) else None
@@ -39,10 +48,10 @@ def total(body: Program, low: Any, high: Any, *others: Any) -> Any:
         raise Undecided("an infinite sum is not bounded inside an integral or a derivative")
     term = Curve(body, others)
     if first is not None:
-        return _series(term, first, 1)
+        return _series(term, first, 1, goal)
     if last is not None:
-        return _series(term, -last, -1)
-    return _series(term, 0, 1) + _series(term, 1, -1)
+        return _series(term, -last, -1, goal)
+    return _series(term, 0, 1, goal) + _series(term, 1, -1, goal)
 
 
 def _partial(term: Curve, indices: Iterable[int]) -> Any:
@@ -52,7 +61,7 @@ def _partial(term: Curve, indices: Iterable[int]) -> Any:
     return result
 
 
-def _series(term: Curve, first: int, direction: int) -> Value:
+def _series(term: Curve, first: int, direction: int, goal: int) -> Value:
     """The sum of term(direction · k) over k ≥ first."""
 
     def rest(start: int, degree: int) -> arb:
@@ -73,15 +82,15 @@ def _series(term: Curve, first: int, direction: int) -> Value:
         start = base + count
         result = add(result, _partial(term, range(direction * done, direction * start, direction)))
         # The degree at which the remainder should be small enough, if that costs less than terms.
-        degree = ctx.prec // (start.bit_length() - 3) + 2
+        degree = goal // (start.bit_length() - 3) + 2
         tail = rest(start, degree if degree <= _MAX_DEGREE and degree**2 <= count else 0)
-        if tail.is_finite() and negligible(tail.rad(), result + tail.mid()):
+        if tail.is_finite() and negligible(tail.rad(), result + tail.mid(), goal):
             return result if tail == 0 else result + tail
         if count == _FIRST_TERMS and not rest(base + FAR, 0).is_finite():
             raise Undecided("its terms have no expansion that shows convergence")
         if count == _LOOK_AHEAD and tail.is_finite():
             best = rest(base + MAX_TERMS, min(degree, _MAX_DEGREE))
-            if not negligible(best.rad() / 2**16, (result + tail).abs_upper()):
+            if not negligible(best.rad() / 2**16, (result + tail).abs_upper(), goal):
                 break
         done, count = start, 2 * count
     raise Undecided(f"it converges too slowly for {MAX_TERMS:,} terms to give these digits")

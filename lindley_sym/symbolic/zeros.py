@@ -15,7 +15,7 @@ from lindley_sym.symbolic.arithmetic import REAL, ZERO, Unsure, Value
 from lindley_sym.symbolic.compiler import compile_program, known_form
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.symbolic.program import OutOfTime, Step, as_rational, check_time, constant, perform
-from lindley_sym.symbolic.settle import rebuild, settle
+from lindley_sym.symbolic.settle import is_tame, rebuild, settle
 from lindley_sym.symbolic.vocabulary import BINDERS, inert, negative, nodes, substitute
 
 # Algebra is tried only where it is sure to be quick.
@@ -49,9 +49,13 @@ def show_rationals(expr: sp.Expr) -> sp.Expr:
             if any(value is None for value in values):
                 return node, None
             value = perform(Step(REAL[type(node)], (), 0, node), list(values))
+            if type(value) is fmpq:
+                return as_rational(value), value
         except OutOfTime:
             raise
         except (Unsure, Undecided):
+            if isinstance(node, sp.tan):
+                rebuild(sp.tan, *node.args)  # raises Undefined at a pole
             return node, None
         tidy = _tidied(node, value)
         if not tidy.is_Rational:
@@ -76,7 +80,7 @@ def _tidied(node: sp.Expr, value: Value) -> sp.Expr:
     try:
         tidy = rebuild(type(node), *node.args)
         # Zeros, poles and the ends of domains are all at integers.
-        if tidy.is_Rational or not arb(value).contains_integer():
+        if tidy.is_Rational or not arb(value).contains_integer() or not is_tame(tidy):
             return tidy
         plain = _canonical(tidy)
         if _terms(plain) > _MAX_TERMS:
