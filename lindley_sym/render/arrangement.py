@@ -169,13 +169,14 @@ def _ordered(factors: Sequence[sp.Expr]) -> list[sp.Expr]:
 
 def _factor_rank(factor: sp.Expr) -> tuple:
     base = factor.base if factor.is_Pow else factor
+    letter = base.is_Symbol or (isinstance(base, Named) and len(base.text) <= 2)
     kinds = (
         factor.is_Number,
         base.is_Atom and not base.is_Symbol and not _is_root(factor),
         isinstance(factor, sp.binomial),
-        base.is_Symbol and not _is_root(factor) and not _shown_symbols(factor) - {base},
+        letter and not _is_root(factor) and not _shown_symbols(factor) - {base},
         _is_root(factor),
-        base.is_Symbol,
+        letter,
         base.is_Add and not factor.has(*OPERATORS, sp.Function),
         isinstance(factor, sp.exp),
         not isinstance(factor, OPERATORS),

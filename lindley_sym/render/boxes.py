@@ -141,7 +141,9 @@ class Script:
     def joint(self, between: Math, cost: float, opener: Math | None = None) -> Box:
         """A sign or a space before which a line may break."""
         first = None if opener is None else self.pick(opener)
-        return Box((Piece(self.pick(between), self.measure(between.text), cost, first),))
+        code = self.pick(between)
+        width = self.measure(between.text) if code.strip() or not self.stacks else 0.05
+        return Box((Piece(code, width, cost, first),))
 
 
 class Latex(Script):
@@ -194,7 +196,7 @@ def _ems(character: str) -> float:
     if character in SUBSCRIPTS or character in SUPERSCRIPTS:
         return 0.45
     if character in " ,.|":
-        return 0.26
+        return 0.24
     if character in "()[]!ijlt":
         return 0.39
     if character in "+−=<>≤≥≠·×" or character.isupper():

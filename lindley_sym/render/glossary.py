@@ -7,7 +7,7 @@ import sympy as sp
 
 from lindley_sym.render.document import Inline, Math
 from lindley_sym.symbolic import functions
-from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.notation import Named, unfold
 from lindley_sym.symbolic.summaries import AsymptoticVariance, Summary
 
 _SIGNS: dict[type, Inline] = {
@@ -82,10 +82,10 @@ class Glossary:
 
 def _is_instance(name: Named, known: Named) -> bool:
     """Whether `name` is `known` at other arguments, as f(y + 1) is of f(y)."""
-    if name == known:
-        return True
     if name.latex != known.latex:
         return False
+    if name.shown == known.shown and (name == known or unfold(name) == unfold(known)):
+        return True
     moved = {old: new for old, new in zip(known.shown, name.shown, strict=False) if old != new}
     if not all(old.is_Symbol for old in moved):
         return False

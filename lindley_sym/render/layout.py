@@ -129,7 +129,7 @@ class Layout:
             if extra and extra != before:
                 opening.append(("If ", self._clauses(extra), ", then"))
             elif extra != before:
-                opening.append("Then" if before is None else "Without that condition,")
+                opening.append("Then" if before is None else "Also,")
             if opening:
                 body.append(Paragraph(joined(opening, " ", " ")))
             body.append(self.claim(fact.claim))
@@ -148,7 +148,7 @@ class Layout:
 
     def functions(self) -> list[tuple[Variable, str]]:
         return [
-            (f, "any non-negative function" if f.is_nonnegative else "any function")
+            (f, "any non-negative function" if f.is_nonnegative is True else "any function")
             for f in self.typesetter.names
             if isinstance(f, UndefinedFunction)
             and any(r.claim.left.has(f) or r.claim.right.has(f) for r in self.proof.results)

@@ -226,7 +226,7 @@ class Printer:
         long = (
             self.inline.box(factor).width > _LONG_SIDE * 2 / 3 > self.inline._product(bottom).width
         )
-        return tall and (isinstance(factor, functions.Tail) or (factor.is_Add and long))
+        return tall and (isinstance(factor, functions.Tail) or long)
 
     def _fraction(self, top: list[sp.Expr], bottom: list[sp.Expr]) -> Box | None:
         """A stacked fraction, if one fits. A long divisor keeps its own fractions stacked."""

@@ -23,7 +23,22 @@ from lindley_sym.render.glyphs import (
 )
 
 _OPERATORS = {"exp", "log", "ln", "lim", "max", "min", "det", "sin", "cos", "Pr"}
-_UPRIGHT = {"PoP", "BF", "IG", "Beta", "Gamma", "Var", "Cov", "Bin", "tr", "se", "sd", "df", "data"}
+_UPRIGHT = {
+    "PoP",
+    "BF",
+    "IG",
+    "Beta",
+    "Gamma",
+    "Var",
+    "Cov",
+    "Bin",
+    "tr",
+    "se",
+    "sd",
+    "df",
+    "data",
+    "avar",
+}
 _ARTICLES = {"a", "A", "I"}
 _AFTER_A_VARIABLE = {"and", "or", "is", "to", "with", "tends", "goes", "in", "as", "for", "of"}
 _LINKS = {*RELATIONS, *OPERATIONS, "|", "/"}
@@ -191,7 +206,7 @@ def _depth(text: str) -> int:
     return sum(map(text.count, "([")) - sum(map(text.count, ")]"))
 
 
-_ENDING = re.compile(r"(?:(?:-[a-z][a-z-]+|['’]s)\)?)?[.,;:?]*$")
+_ENDING = re.compile(r"(?:(?:-[a-z][a-z-]+(?:['’]s)?|['’]s)\)?)?[.,;:?]*$")
 
 
 def _peel(run: str) -> tuple[str, str, str]:
@@ -210,7 +225,7 @@ def _fits(word: str) -> bool:
     """Whether every part of `word` can stand in a formula."""
     core = unicodedata.normalize("NFD", _peel(word)[1]).replace("=\u0338", "≠")
     # Beside a sign, a short run of letters is a product, as in np(1−p) or dθ/dx.
-    longest = 2 if _TELLING.search(core) else 1
+    longest = 2 if _TELLING.search(core) or re.fullmatch("[a-z][A-Z]", core) else 1
     for token in _TOKEN.finditer(core.removeprefix("-")):
         text = token[0]
         if token.lastgroup == "word":

@@ -163,7 +163,7 @@ def _misprints(label: str) -> list[Block]:
     return [
         Table(header, rows, "", "Printed numbers that their own inputs do not give.", label),
         Paragraph(
-            "The likely causes, where one was found: "
+            "The likely causes, where one was found; the tables meant are Lad’s. "
             + " ".join(f"({number}) {cause}" for number, cause in enumerate(causes, 1))
         ),
     ]

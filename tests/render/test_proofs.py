@@ -3,6 +3,7 @@ import re
 import shutil
 
 import pytest
+import sympy as sp
 from lindley_sym.derivations import prove, theorems
 
 from lindley_sym.cli.main import main
@@ -56,6 +57,12 @@ def test_an_arbitrary_function_is_among_the_assumptions():
     assert (
         "π is any non-negative function" in prove("likelihood-principle").to_json()["assumptions"]
     )
+
+
+def test_a_function_of_any_sign_is_not_called_non_negative():
+    f, proof = sp.Function("f", real=True), Argument("")
+    printed = render(proof.proves(proof.calc("", f(x) * (x + 1)).eq(x * f(x) + f(x)).qed()))
+    assert "f is any function" in printed and "non-negative" not in printed
 
 
 def test_every_step_is_printed(square):
