@@ -53,6 +53,10 @@ def _power(x: Any, y: Any) -> Expansion:
         if side == 0:
             real.power(ZERO, fmpq(y.sign()))
             return y.lift(int(not y.terms))
+        if side < 0 and y.without_constant().vanishes and is_integer(y.constant):
+            step = y.without_constant()
+            if abs(step.range()) < 1 and step.sign():
+                raise Undefined("the exponent of a negative number must be an integer")
         return _exp(y * _log(x * side)) * (1 if side > 0 else _parity(y))
     if not x.terms:
         return x.lift(real.power(ZERO, y))

@@ -217,7 +217,7 @@ class _Parser:
 
     def call(self, name: str, token: Token) -> sp.Expr:
         if name not in _FUNCTION_NAMES:
-            spelt = {known.lower(): known for known in _FUNCTION_NAMES}
+            spelt = {known.lower(): known for known in sorted(_FUNCTION_NAMES)}
             close = difflib.get_close_matches(name.lower(), spelt, 1, 0.7)
             hint = f"did you mean {spelt[close[0]]}?" if close else "for a product, write *"
             raise self.error(f"unknown function {token.text[:40]!r} ({hint})", token)

@@ -114,7 +114,7 @@ def _root_degree(node: sp.Expr) -> int:
 
 @lru_cache(maxsize=4096)
 def is_tame(node: sp.Basic) -> bool:
-    """Whether SymPy may find the signs of the numbers in `node`, which it does by computing them."""
+    """Whether SymPy can safely compute the numbers in `node`, as it does to find their signs."""
     if isinstance(node, (*BINDERS, sp.Derivative)):
         return False
     if not all(map(is_tame, node.args)):

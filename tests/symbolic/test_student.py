@@ -18,7 +18,7 @@ SCALE, TENTH = sp.sqrt(2) / 2, sp.Rational(1, 10)
 
 @pytest.mark.skipif(not CASES.exists(), reason="the reference cases are absent")
 def test_published_cases():
-    cases = [case for case in json.loads(CASES.read_text())["cases"] if case["kind"] == "jzs"]
+    cases = [case for case in json.loads(CASES.read_text()) if case["kind"] == "jzs"]
     assert cases
     for case in cases:
         args = case["args"]
