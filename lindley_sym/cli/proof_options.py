@@ -13,6 +13,7 @@ from lindley_sym.files import write_whole
 from lindley_sym.toml_files import choose
 
 if TYPE_CHECKING:
+    from lindley_sym.render.document import Block
     from lindley_sym.tactics.proof import Proof
 
 _SUFFIXES = {
@@ -120,7 +121,9 @@ class ProofOutput:
         detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
         return cls(chosen, output, detail, renamings(rename), fragment, bib, width)
 
-    def emit(self, proofs: Sequence["Proof"], title: str = "") -> None:
+    def emit(
+        self, proofs: Sequence["Proof"], title: str = "", preface: Sequence["Block"] = ()
+    ) -> None:
         from lindley_sym.render.bibliography import bibtex
         from lindley_sym.render.proofs import render
 
@@ -133,6 +136,7 @@ class ProofOutput:
             cite=self.bib is not None,
             width=self.width,
             title=title,
+            preface=preface,
         )
         emit(written, self.output)
         if self.bib is not None:

@@ -71,6 +71,8 @@ def solid(code: str, width: float, height: Height = Height.PLAIN) -> Box:
 _PER_BRACKET = 10.0
 _PER_LINE = 5.0
 _PER_OVERHANG = 100.0
+# The width of the × or / that opens a line within a product.
+_OPENER = 1.2
 
 
 def _deeper(box: Box) -> Box:
@@ -91,7 +93,8 @@ def lines(box: Box, room: float, indent: float) -> tuple[str, ...]:
         for start in reversed(range(end)):
             width += pieces[start].width
             if start in best:
-                spare = (room - indent if start else room) - width
+                opener = _OPENER if pieces[start].opener else 0
+                spare = (room - indent - opener if start else room) - width
                 if spare < 0 and choices:
                     break
                 misfit = -spare * _PER_OVERHANG if spare < 0 else (spare / room) ** 2
@@ -106,6 +109,18 @@ def lines(box: Box, room: float, indent: float) -> tuple[str, ...]:
         cut.append((opener + "".join(piece.code for piece in rest)).strip())
         end = start
     return tuple(reversed(cut))
+
+
+def fits(box: Box, room: float, indent: float) -> bool:
+    """Whether `box` can be cut into lines of which none is too long."""
+    width = 0.0
+    for place, piece in enumerate(box.pieces):
+        if place and piece.cost is not None:
+            width = indent + (_OPENER if piece.opener else 0)
+        width += piece.width
+        if width > room:
+            return False
+    return True
 
 
 def runs(box: Box, room: float) -> tuple[str, ...]:

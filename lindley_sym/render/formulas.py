@@ -86,7 +86,7 @@ class Typesetter:
         # A short start shares its line with the first step, unless that would break a formula.
         spare = room - start - _REASON * any(row.reason for row in rows)
         short = bool(rows) and (
-            start < _SHORT_START / 3
+            start < _RELATION
             or (
                 (len(rows) == 1 or start < _SHORT_START)
                 and all(self.box(row.formula, LATEX).width <= spare for row in rows)
@@ -106,7 +106,11 @@ class Typesetter:
         return Display(self.broken(first, room), tuple(lines), short, hangs)
 
     def broken(self, formula: Formula, room: float, columns: float = _COLUMNS) -> Broken:
-        page = self.box(formula, LATEX, room - _CONTINUATION)
+        # Fractions give way to quotients, the widest first, until every line fits.
+        for widest in range(max(int(room), 1), 0, -3):
+            page = self.box(formula, LATEX, widest)
+            if boxes.fits(page, room, _CONTINUATION):
+                break
         terminal = self.box(formula, UNICODE)
         return Broken(
             tuple(map(_tidy, boxes.lines(page, room, _CONTINUATION))),

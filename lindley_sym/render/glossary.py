@@ -8,7 +8,7 @@ import sympy as sp
 from lindley_sym.render.document import Inline, Math
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.notation import Named, unfold
-from lindley_sym.symbolic.summaries import AsymptoticVariance, Summary
+from lindley_sym.symbolic.summaries import AsymptoticVariance
 
 _SIGNS: dict[type, Inline] = {
     functions.normal_cdf: "Φ is the standard normal distribution function",
@@ -34,8 +34,6 @@ _SIGNS: dict[type, Inline] = {
 def visible(formula: sp.Basic) -> Iterator[sp.Basic]:
     """The parts of `formula` that are printed: a name hides its body."""
     yield formula
-    if isinstance(formula, Summary):
-        formula = formula.spelled
     for part in formula.shown if isinstance(formula, Named) else formula.args:
         yield from visible(part)
 

@@ -95,8 +95,8 @@ class Layout:
         self._printed: list[sp.Basic] = []
 
     def blocks(self) -> list[Block]:
-        self.glossary.learn(self.unfolded())
         theorem = self.theorem()
+        self.glossary.learn(self.unfolded())
         body = [block for chain in self.proof.chains for block in self.chain(chain)]
         return [theorem, Argument(self.heading(), tuple(body)), self.notes()]
 
@@ -113,9 +113,13 @@ class Layout:
         return prose.rename(text, self.renaming.letters)
 
     def linked(self, text: str) -> Inline:
-        """The words, with a link in place of each "theorem some-id"."""
-        pieces = re.split(r"\b[Tt]heorem ([a-z]+(?:-[a-z]+)+)", self.words(text))
-        return tuple(Reference(piece) if place % 2 else piece for place, piece in enumerate(pieces))
+        """The words, with a link in place of each "theorem some-id" or "theorems a-b and c-d"."""
+        id = "[a-z]+(?:-[a-z]+)+"
+        pieces = re.split(rf"\b[Tt]heorems? ({id}(?:(?:,| and) {id})*)", self.words(text))
+        return tuple(
+            joined(list(map(Reference, re.findall(id, piece)))) if place % 2 else piece
+            for place, piece in enumerate(pieces)
+        )
 
     def theorem(self) -> Theorem:
         proof = self.proof

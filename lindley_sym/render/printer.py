@@ -57,6 +57,7 @@ _FENCED = {sp.Abs: ("|", "|"), sp.floor: ("⌊", "⌋"), sp.ceiling: ("⌈", "�
 _PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
 _TIMES = Math(r"\times ", "× ")
 _BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 3.0, 4.0, 8.0
+_WITHIN_NUMBER = 40.0
 # In ems. A longer exponent of e is written exp{…}.
 _SHORT_EXPONENT = 4.6
 _LONG_SIDE = 12.0
@@ -169,7 +170,9 @@ class Printer:
         digits = str(Decimal(number.p)) if number.is_Integer else str(number)
         found = re.fullmatch(r"(\d+?)(0{9,})|(.*)e\+?(.*)", digits)
         if not found:
-            return self.script.atom(digits)
+            gap = self.script.joint(Math("", ""), _WITHIN_NUMBER)
+            groups = map(self.script.atom, re.findall(".{1,20}", digits))
+            return row([part for group in groups for part in (gap, group)][1:])
         mantissa, exponent = (found[1], len(found[2])) if found[1] else (found[3], int(found[4]))
         power = self._power(sp.Integer(10), sp.Integer(exponent))
         if mantissa == "1":
@@ -390,7 +393,7 @@ class Printer:
         approaches = limit.approaches if isinstance(limit, Limit) else (limit.args[1:],)
         movers: dict[tuple[sp.Expr, str], list[Box]] = {}
         for variable, point, side in approaches:
-            mark = "" if point in (sp.oo, -sp.oo) else sides.get(str(side), "")
+            mark = "" if point in (sp.oo, -sp.oo) or point.is_Matrix else sides.get(str(side), "")
             movers.setdefault((point, mark), []).append(self.box(variable))
         boxes = []
         for (point, mark), variables in movers.items():
@@ -448,6 +451,8 @@ _SELF_SPACED = ("(", r"\bigl(", r"\biggl(", r"\int", r"\sum", r"\exp", r"\log", 
 def _between(left: Box, right: Box) -> Math:
     """What separates two factors: a dot before a number, and otherwise little or nothing."""
     if re.match(r"\d", right.code) or (right.code.startswith(r"\frac") and left.code[-1].isdigit()):
+        return Math(r" \cdot ", " · ")
+    if left.code in ("0", "1"):
         return Math(r" \cdot ", " · ")
     if left.code.isdigit():
         return Math(" ", "" if re.match(r"[(√]|\w\b", right.code) else " ")

@@ -1,13 +1,13 @@
 """Checked proofs as text, Markdown, LaTeX, HTML, PDF or JSON."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Fact
 from lindley_sym.limits import MAX_LINE_WIDTH, MIN_LINE_WIDTH
 from lindley_sym.render import pdf
-from lindley_sym.render.document import Document
+from lindley_sym.render.document import Block, Document
 from lindley_sym.render.formats import FORMATS, write, write_document
 from lindley_sym.render.formulas import PAGE_WIDTH
 from lindley_sym.render.glossary import Glossary
@@ -30,11 +30,13 @@ def render(
     cite: bool = False,
     width: float | None = None,
     title: str = "",
+    preface: Sequence[Block] = (),
 ) -> Any:
     """The proofs as a string, or as bytes if `format` is "pdf".
 
     `detail` is "sketch", "lecture" or "full". A `fragment` of LaTeX or HTML goes inside a document
     of your own, whose lines are `width` ems long. With `cite`, LaTeX cites the keys of `bibtex`.
+    The `preface` stands before the first theorem.
     """
     format = choose(format, (*FORMATS, "pdf"), "format")
     if format == "pdf" and fragment:
@@ -44,7 +46,7 @@ def render(
     elif not MIN_LINE_WIDTH <= width <= MAX_LINE_WIDTH:
         raise InputError(f"the width must be from {MIN_LINE_WIDTH} to {MAX_LINE_WIDTH} ems")
     style = Style(choose(detail, DETAILS, "level of detail"), rename or {}, width, format == "html")
-    blocks = [block for layout in layouts(proofs, style) for block in layout.blocks()]
+    blocks = [*preface, *(block for layout in layouts(proofs, style) for block in layout.blocks())]
     if fragment:
         return paper_fragment(blocks, cite) if format == "latex" else write(blocks, format)
     return publish(Document(title, tuple(blocks)), format)
@@ -63,7 +65,7 @@ def publish(document: Document, format: str) -> str | bytes:
 def layouts(proofs: Proof | Iterable[Proof], style: Style) -> list[Layout]:
     chosen = [proofs] if isinstance(proofs, Proof) else {p.id: p for p in proofs}.values()
     laid = [Layout(proof, style) for proof in chosen]
-    for old in style.rename:
+    for old in style.rename if laid else ():
         if not any(old in layout.renaming.used for layout in laid):
             names = sorted(
                 {variable.name for layout in laid for variable in layout.typesetter.names}

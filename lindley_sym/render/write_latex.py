@@ -31,6 +31,8 @@ _PREFIXES = {"Section": "sec", "Theorem": "thm", "Table": "tab", "Figure": "fig"
 # In characters of small type.
 _LINE = 70
 _LONG_REASON = 60
+# In lines.
+_LONG_STEP = 6
 _LONG_TABLE = 24
 
 
@@ -156,14 +158,15 @@ class LatexWriter(Writer):
 
     def _rows(self, display: Display, aligned: bool) -> str:
         first, *more = display.first.latex
-        # A page may break between steps, but not within one or after a bare first line.
+        # A page may break between steps, but not within a short one or after a bare first line.
         start = [] if display.short else [rf"\quad & {first} &&", *map(_continued, more)]
         lead = r"&\quad" if start else rf"\quad {first} &" if aligned else rf"\quad & {first}"
         steps = []
         for line in display.lines:
             first, *more = line.formula.latex
             rows = [*start, f"{lead} {line.relation.latex} {first} &&", *map(_continued, more)]
-            steps.append(" \\\\*\n".join(rows) + self._reason(line.reason))
+            end = r" \\*" if len(rows) <= _LONG_STEP else r" \\"
+            steps.append(f"{end}\n".join(rows) + self._reason(line.reason))
             start, lead = [], "&" if display.short else lead
         return " \\\\\n".join(steps or start)
 
@@ -184,8 +187,8 @@ class LatexWriter(Writer):
         return _environment("proof", self.blocks(argument.body), f"[{argument.heading}]")
 
     def notes(self, notes: Notes) -> str:
-        body = "\n".join(rf"\noindent {self.blocks([block])}\par" for block in notes.body)
-        return f"\\nopagebreak{{\\footnotesize\\raggedright\\parskip=0pt\n{body}}}\n\\bigskip"
+        style = r"\footnotesize\raggedright\parskip=0pt"
+        return f"\\nopagebreak{{{style}\n{self.blocks(notes.body)}\\par}}\n\\bigskip"
 
     def figure(self, figure: Figure) -> str:
         size = r"width=\linewidth,height=0.52\textheight,keepaspectratio"

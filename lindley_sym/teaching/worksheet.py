@@ -143,7 +143,7 @@ class _Sheet(Layout):
         if not numbers:
             return []
         if self.key:
-            return [Paragraph(("The answers are ", steps, ". Any equivalent formula will do."))]
+            return [Paragraph(("This fills in ", steps, ". Any equivalent formula will do."))]
         task = ("Fill in ", steps, ". The reason beside each blank says how it follows.")
         marking = (
             " To have an answer marked, type it into its answer file and run ",

@@ -72,7 +72,7 @@ def test_every_step_is_printed(square):
 
 def test_a_sketch_keeps_the_ends_and_the_direction_of_a_chain(square):
     argument = render(square, detail="sketch").partition("Expand it.")[2]
-    assert " ".join(argument.split()).startswith("x + s² ≥ x² + 2x y + y² [x is positive] where")
+    assert " ".join(argument.split()).startswith("x + s² ≥ x² + 2x y + y² [x is positive] ∎")
 
 
 def test_each_level_of_detail_adds_to_the_last():
@@ -84,8 +84,11 @@ def test_each_level_of_detail_adds_to_the_last():
 
 
 def test_a_name_is_defined_once_unless_a_step_unfolds_it(square):
-    assert "s = x + y" not in render(square)
-    assert render(square, detail="sketch").count("s = x + y") == 1
+    assert render(square).count("s = x + y") == 1
+    proof, half = Argument(""), Named(x / 2, "h", "h")
+    fact = proof.calc("", x).eq(2 * half).eq(x, "definition").qed()
+    assert "where" not in render(proof.proves(fact))
+    assert render(proof.proves(proof.calc("", x).eq(2 * half).qed())).count("h = x/2") == 1
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "latex", "html"])

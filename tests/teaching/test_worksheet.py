@@ -10,12 +10,12 @@ from lindley_sym.teaching.worksheet import worksheet
 
 
 def flat(printed):
-    return " ".join(printed.split())
+    return "".join(printed.split())
 
 
 def test_a_blank_is_hidden_on_the_sheet_and_shown_in_the_key():
     sheet = worksheet("beta-posterior", [2])
-    hidden, shown = (text(step.fact.claim.right) for step in sheet.proof.chains[0].steps[1:3])
+    hidden, shown = (flat(text(step.fact.claim.right)) for step in sheet.proof.chains[0].steps[1:3])
     assert hidden not in flat(sheet.render()) and shown in flat(sheet.render())
     assert hidden in flat(sheet.render(key=True))
 
