@@ -84,11 +84,11 @@ def covariance_matrix(given: Matrix, variables: Sequence[str]) -> fmpq_mat:
     order = given.order(variables)
     matrix = exact_matrix([[rows[i][j] for j in order] for i in order])
     matrix = (matrix + matrix.transpose()) / 2
-    i = _first_failing_pivot(matrix, 128)
-    if i is not None:
-        cause = "its variance" if matrix[i, i] <= 0 else "its variance given those before it"
+    k = _first_failing_pivot(matrix, 128)
+    if k is not None:
+        cause = "its variance" if matrix[k, k] <= 0 else "its variance given those before it"
         raise InputError(
-            f"{role} is not positive definite: for {variables[i]!r}, {cause} is not above 0"
+            f"{role} is not positive definite: for {variables[k]!r}, {cause} is not above 0"
         )
     return matrix
 

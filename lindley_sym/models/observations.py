@@ -11,7 +11,7 @@ import numpy as np
 
 from lindley_sym.errors import InputError
 from lindley_sym.models.observations_arrays import Numbers
-from lindley_sym.models.observations_table import Data, Kind, Table, open_table
+from lindley_sym.models.observations_table import Block, Data, Kind, Table, open_table
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,24 @@ def summarise_columns(
 def summarise_table(table: Table, columns: Sequence[int], kind: Kind = "real") -> list[Summary]:
     summaries = [Summary(table.name(column)) for column in columns]
     for block in table.blocks:
+        if table.header is None and not summaries[0].size and _starts_with_numbering(block):
+            raise InputError(
+                f"{table.source}, row {block.rows[0]}: this may be data or the columns' numbers;"
+                " add a header of names"
+            )
         summaries = [
             summary.including(table.numbers(block, column, kind))
             for summary, column in zip(summaries, columns, strict=True)
         ]
     return summaries
+
+
+def _starts_with_numbering(block: Block) -> bool:
+    """Whether 0, 1, 2, … stands above decimals, which is how pandas heads nameless columns."""
+    return len(block.rows) > 1 and all(
+        column[0] == str(place) and "." in str(column[1])
+        for place, column in enumerate(block.columns)
+    )
 
 
 def summarise_groups(

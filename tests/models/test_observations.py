@@ -191,6 +191,7 @@ def test_a_neighbouring_column_can_settle_the_decimal_mark():
         (np.ma.array([1.0, 2.0], mask=[0, 1]), "row 2, column 1: the value is missing"),
         (pd.Series([1, pd.NA], dtype="Int64", name="x"), "row 2, column 'x': the value is missing"),
         (file("NA\n1\n"), "row 1, column 1: the value is missing"),
+        (file(pd.Series([1.5, 2.5]).to_csv(index=False)), "row 1: this may be data"),
         ([1, sp.sqrt(2)], "not a number"),
         ([[1, 2], [3]], "differ in length"),
         ({"a": [1], "b": [1, 2]}, "1 and 2 rows"),
