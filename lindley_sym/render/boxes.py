@@ -93,8 +93,8 @@ def lines(box: Box, room: float, indent: float) -> tuple[str, ...]:
         for start in reversed(range(end)):
             width += pieces[start].width
             if start in best:
-                opener = _OPENER if pieces[start].opener else 0
-                spare = (room - indent - opener if start else room) - width
+                lost = indent + (_OPENER if pieces[start].opener else 0)
+                spare = room - (lost if start else 0) - width
                 if spare < 0 and choices:
                     break
                 misfit = -spare * _PER_OVERHANG if spare < 0 else (spare / room) ** 2

@@ -11,8 +11,8 @@ from lindley_sym.render import boxes
 from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Script
 from lindley_sym.render.document import Block, Broken, Display, Inline, Line, Math
 from lindley_sym.render.mathml import to_mathml
+from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.render.printer import RELATIONS, Printer
-from lindley_sym.render.prose import formula_latex
 from lindley_sym.render.spelling import spellings, variables_in
 
 Formula: TypeAlias = sp.Basic | Claim | Math | int

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from lindley_sym.render import arrangement, prose
+from lindley_sym.render import arrangement
 from lindley_sym.render.arrangement import OPERATORS
-from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Height, Script, row, solid
+from lindley_sym.render.boxes import UNICODE, Binding, Box, Height, Script, row, solid
 from lindley_sym.render.document import Math
+from lindley_sym.render.plain_formulas import rename_formula, rename_latex
+from lindley_sym.render.printer_functions import FUNCTIONS, function, matrix_part
+from lindley_sym.render.printer_operators import operator
 from lindley_sym.render.spelling import Variable
 from lindley_sym.symbolic import functions
-from lindley_sym.symbolic.notation import Limit, Named
+from lindley_sym.symbolic.notation import Named
 from lindley_sym.symbolic.summaries import Summary
 
 RELATIONS = {
@@ -35,25 +37,6 @@ _CONSTANTS = {
     sp.oo: Math(r"\infty ", "∞"),
     sp.true: Math(r"\text{otherwise}", "otherwise"),
 }
-FUNCTIONS = {
-    sp.gamma: Math(r"\Gamma ", "Γ"),
-    sp.beta: Math(r"\mathrm{B}", "B"),
-    sp.atan: Math(r"\arctan ", "arctan"),
-    sp.Max: Math(r"\max ", "max"),
-    sp.Min: Math(r"\min ", "min"),
-    sp.Determinant: Math(r"\det ", "det"),
-    sp.Trace: Math(r"\operatorname{tr}", "tr"),
-    functions.normal_cdf: Math(r"\Phi ", "Φ"),
-    functions.normal_sf: Math(r"\bar{\Phi}", "Φ̄"),
-    functions.beta_cdf: Math("I", "I"),
-    functions.beta_sf: Math(r"\bar{I}", "Ī"),
-    functions.gamma_cdf: Math("P", "P"),
-    functions.gamma_sf: Math("Q", "Q"),
-    functions.student_cdf: Math("T", "T"),
-    functions.student_sf: Math(r"\bar{T}", "T̄"),
-} | {f: Math(rf"\{f.__name__} ", f.__name__) for f in (sp.exp, sp.log, sp.sin, sp.cos, sp.tan)}
-_FENCED = {sp.Abs: ("|", "|"), sp.floor: ("⌊", "⌋"), sp.ceiling: ("⌈", "⌉")}
-
 _PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
 _TIMES = Math(r"\times ", "× ")
 _BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 3.0, 4.0, 8.0
@@ -118,12 +101,12 @@ class Printer:
             case sp.exp():
                 return self._exponential(expr.args[0])
             case _ if isinstance(expr, OPERATORS):
-                return self._operator(expr)
+                return operator(self, expr)
             case Relational():
                 return self.related(self.box(expr.lhs), expr.rel_op, self.box(expr.rhs))
             case sp.MatrixExpr() | MatrixElement() | sp.Indexed():
-                return self._matrix(expr)
-        return self._function(expr)
+                return matrix_part(self, expr)
+        return function(self, expr)
 
     def atom(self, math: Math) -> Box:
         return self.script.atom(math.latex, math.text)
@@ -136,7 +119,7 @@ class Printer:
         joint = self.script.joint(Math(f" {sign.latex} ", f" {sign.text} "), 0)
         return row((left, joint, right), Binding.RELATION)
 
-    def _listed(self, boxes: Sequence[Box]) -> Box:
+    def listed(self, boxes: Sequence[Box]) -> Box:
         comma = self.script.atom(",")
         space = self.script.joint(Math(" ", " "), _BETWEEN_ARGUMENTS)
         return row([part for box in boxes for part in (comma, space, box)][2:], Binding.RELATION)
@@ -152,9 +135,9 @@ class Printer:
 
             return re.sub(r"#(\d)", shown, template)
 
-        text = filled(prose.rename_formula(name.text, self.letters), replace(self, script=UNICODE))
+        text = filled(rename_formula(name.text, self.letters), replace(self, script=UNICODE))
         latex = (
-            filled(prose.rename_latex(name.latex, self.letters), self.inline) + " "
+            filled(rename_latex(name.latex, self.letters), self.inline) + " "
             if self.script.stacks
             else ""
         )
@@ -241,10 +224,10 @@ class Printer:
             if any(side.height >= Height.TALL for side in tall):
                 sides = [row((solid(r"\displaystyle ", 0), side)) for side in tall]
                 height = Height.TOWERING
-        fraction = replace(self._stacked(r"\frac", sides[0], sides[1], 0.3), height=height)
+        fraction = replace(self.stacked(r"\frac", sides[0], sides[1], 0.3), height=height)
         return fraction if fraction.width <= self.room else None
 
-    def _stacked(self, command: str, above: Box, below: Box, margin: float) -> Box:
+    def stacked(self, command: str, above: Box, below: Box, margin: float) -> Box:
         code = f"{command}{{{above.code}}}{{{below.code}}}"
         height = Height.TALL if self.stacks else Height.BRACKETED
         return solid(code, max(above.width, below.width) + margin, height).bound(Binding.PRODUCT)
@@ -286,123 +269,8 @@ class Printer:
         body = self.script.fence("{", self.box(exponent), "}")
         return row((self.atom(FUNCTIONS[sp.exp]), body), Binding.POWER)
 
-    def _function(self, call: sp.Basic) -> Box:
-        arguments = list(call.args)
-        if call.func in _FENCED:
-            opening, closing = _FENCED[call.func]
-            return self.script.fence(opening, self.box(arguments[0]), closing)
-        match call:
-            case sp.factorial():
-                mark = self.script.atom("!")
-                return row((self.box(arguments[0], Binding.ATOM), mark), Binding.POWER)
-            case sp.binomial() if self.script.stacks:
-                above, below = map(self.inline.box, arguments)
-                return self._stacked(r"\binom", above, below, 1.5)
-            case sp.Tuple():
-                return self.bracketed(self._listed(list(map(self.box, arguments))))
-            case sp.Subs():
-                pairs = zip(call.variables, call.point, strict=True)
-                at = self._listed(
-                    [self._tight(self.box(v), "=", "=", self.inline.box(p)) for v, p in pairs]
-                )
-                return self.script.scripts(self.script.fence("[", self.box(call.expr), "]"), at)
-        head = self.atom(self._function_name(call))
-        if isinstance(call, functions.BetaTail | functions.StudentTail):
-            index = arguments.pop(0 if isinstance(call, functions.BetaTail) else 1)
-            head = self.script.scripts(head, self.inline.box(index))
-        elif isinstance(call, functions.GammaTail):
-            arguments.reverse()
-        if not arguments:
-            return head
-        # Shapes such as ν/2 read best on the line.
-        printer = self.inline if isinstance(call, functions.BetaTail | sp.beta) else self
-        return row((head, self.bracketed(self._listed(list(map(printer.box, arguments))))))
-
-    def _function_name(self, call: sp.Basic) -> Math:
-        if isinstance(call, AppliedUndef):
-            return self.names[call.func]
-        if isinstance(call, sp.binomial):
-            return Math("C", "C")
-        name = type(call).__name__
-        return FUNCTIONS.get(call.func, Math(rf"\operatorname{{{prose.escape_latex(name)}}}", name))
-
-    def _tight(self, left: Box, latex: str, text: str, right: Box) -> Box:
+    def tight(self, left: Box, latex: str, text: str, right: Box) -> Box:
         return row((left, self.script.atom(latex, text), right), Binding.RELATION)
-
-    def _operator(self, expr: sp.Expr) -> Box:
-        body = self.box(expr.args[0], Binding.OPERATOR)
-        space = self.script.atom(" ")
-        if isinstance(expr, sp.Integral):
-            # The differential closes an integral, so only a sum's brackets are needed.
-            for variable, *ends in expr.limits:
-                sign = self._large(r"\int", "∫", *map(self.inline.box, ends))
-                body = row(
-                    (
-                        sign,
-                        space,
-                        body,
-                        self.script.atom(r"\,d", " d"),
-                        self.box(variable, Binding.ATOM),
-                    )
-                )
-        elif isinstance(expr, sp.Sum | sp.Product):
-            sign_of = (r"\sum", "∑") if isinstance(expr, sp.Sum) else (r"\prod", "∏")
-            for variable, low, high in expr.limits:
-                start = self._tight(self.box(variable), "=", "=", self.inline.box(low))
-                body = row((self._large(*sign_of, start, self.inline.box(high)), space, body))
-        elif isinstance(expr, sp.Derivative):
-            if body.binding in (Binding.QUOTIENT, Binding.PRODUCT) and len(body.pieces) > 1:
-                body = self.bracketed(body)
-            for variable, order in expr.variable_count:
-                body = row((self._differentiation(variable, order), space, body))
-        else:
-            body = row((self._large(r"\lim", "lim", self._approaches(expr)), space, body))
-        return body.bound(Binding.OPERATOR)
-
-    def _large(self, latex: str, text: str, low: Box | None = None, high: Box | None = None) -> Box:
-        sign = self.script.atom(latex, text)
-        if low is not None:
-            sign = self.script.scripts(sign, low, high)
-        width = sign.width + 0.8
-        if not self.stacks:
-            return solid(sign.code, width, Height.BRACKETED)
-        if latex != r"\int":
-            width = max(1.5, *(LATEX.small(box) for box in (low, high) if box is not None)) + 0.3
-        return solid(sign.code, width, Height.TALL)
-
-    def _differentiation(self, variable: sp.Expr, order: sp.Expr) -> Box:
-        above = self.script.atom(r"\partial ", "∂")
-        below = row(
-            (
-                above,
-                self.box(variable, Binding.ATOM)
-                if variable.is_Symbol
-                else self.bracketed(self.box(variable)),
-            )
-        )
-        if order != 1:
-            above, below = (
-                self.script.scripts(b, high=self.inline.box(order)) for b in (above, below)
-            )
-        if self.script.stacks:
-            return self._stacked(r"\frac", above, below, 0.3)
-        return row((above, self.script.atom("/"), below))
-
-    def _approaches(self, limit: Limit | sp.Limit) -> Box:
-        sides = {"above": "+", "+": "+", "below": "−", "-": "−"}
-        approaches = limit.approaches if isinstance(limit, Limit) else (limit.args[1:],)
-        movers: dict[tuple[sp.Expr, str], list[Box]] = {}
-        for variable, point, side in approaches:
-            mark = "" if point in (sp.oo, -sp.oo) or point.is_Matrix else sides.get(str(side), "")
-            movers.setdefault((point, mark), []).append(self.box(variable))
-        boxes = []
-        for (point, mark), variables in movers.items():
-            target = self.inline.box(point, Binding.ATOM if mark else Binding.SUM)
-            if mark:
-                sign = self.script.atom(mark.replace("−", "-"), mark)
-                target = self.script.scripts(target, high=sign)
-            boxes.append(self._tight(self._listed(variables), r"\to ", "→", target))
-        return self._listed(boxes)
 
     def _matrix_product(self, product: sp.MatMul) -> Box:
         """The product without its sign: the scalars, then the matrices in their order."""
@@ -415,44 +283,14 @@ class Printer:
         scale = [self.box(sp.Mul(*scalars, evaluate=False))] if scalars else []
         return self._side_by_side(scale + boxes)
 
-    def _matrix(self, matrix: sp.Basic) -> Box:
-        script = self.script
-        match matrix:
-            case sp.Transpose():
-                sign = script.atom(r"\top", "⊤")
-                return script.scripts(self.box(matrix.arg, Binding.ATOM), high=sign)
-            case sp.Identity():
-                return script.scripts(script.atom(r"\mathbf{I}", "I"), self.inline.box(matrix.rows))
-            case sp.ZeroMatrix():
-                return script.atom(r"\mathbf{0}", "𝟎")
-            case sp.OneMatrix():
-                shape = matrix.shape[:1] if matrix.cols == 1 else matrix.shape
-                size = self._listed([self.inline.box(side) for side in shape])
-                return script.scripts(script.atom(r"\mathbf{1}", "𝟏"), size)
-            case MatrixElement() if matrix.parent.shape == (1, 1):
-                return self.box(matrix.parent)
-            case MatrixElement():
-                indices = matrix.args[1:2] if matrix.parent.cols == 1 else matrix.args[1:]
-                index = self._listed([self.inline.box(place) for place in indices])
-                return script.scripts(script.fence("[", self.box(matrix.parent), "]"), index)
-            case sp.Indexed():
-                index = self._listed([self.inline.box(place) for place in matrix.indices])
-                return script.scripts(self.box(matrix.base.label), index)
-            case sp.ImmutableMatrix():
-                rows = [self._listed(list(map(self.box, entries))) for entries in matrix.tolist()]
-                listed = self._listed([script.fence("[", entries, "]") for entries in rows])
-                return script.fence("[", listed, "]")
-        return self._function(matrix)
-
 
 _SELF_SPACED = ("(", r"\bigl(", r"\biggl(", r"\int", r"\sum", r"\exp", r"\log", r"\lim", r"\Pr")
 
 
 def _between(left: Box, right: Box) -> Math:
     """What separates two factors: a dot before a number, and otherwise little or nothing."""
-    if re.match(r"\d", right.code) or (right.code.startswith(r"\frac") and left.code[-1].isdigit()):
-        return Math(r" \cdot ", " · ")
-    if left.code in ("0", "1"):
+    mixed_number = right.code.startswith(r"\frac") and left.code[-1].isdigit()
+    if right.code[0].isdigit() or mixed_number or left.code in ("0", "1"):
         return Math(r" \cdot ", " · ")
     if left.code.isdigit():
         return Math(" ", "" if re.match(r"[(√]|\w\b", right.code) else " ")

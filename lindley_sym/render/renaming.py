@@ -9,7 +9,7 @@ import sympy as sp
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
 from lindley_sym.render import prose
-from lindley_sym.render.printer import FUNCTIONS
+from lindley_sym.render.printer_functions import FUNCTIONS
 from lindley_sym.render.spelling import Parts, parts, renamed, spell, variables_in
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Proof

@@ -9,8 +9,8 @@ import sympy as sp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from lindley_sym.render.document import Math
+from lindley_sym.render.escaping import escape_latex
 from lindley_sym.render.glyphs import ACCENTS, LETTERS, SPELT, SUBSCRIPTS
-from lindley_sym.render.prose import escape_latex
 
 # A symbol, a matrix symbol, or the class of an arbitrary function.
 Variable: TypeAlias = sp.Basic | UndefinedFunction

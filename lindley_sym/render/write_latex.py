@@ -23,9 +23,9 @@ from lindley_sym.render.document import (
     Table,
     Theorem,
 )
-from lindley_sym.render.prose import escape_latex
+from lindley_sym.render.escaping import escape_latex
 from lindley_sym.render.write_text import TextWriter, column_widths
-from lindley_sym.render.writer import Writer
+from lindley_sym.render.writer import Writer, aligned_steps
 
 _PREFIXES = {"Section": "sec", "Theorem": "thm", "Table": "tab", "Figure": "fig"}
 # In characters of small type.
@@ -157,18 +157,12 @@ class LatexWriter(Writer):
         return _environment("flalign*", " \\\\[0.8ex]\n".join(rows))
 
     def _rows(self, display: Display, aligned: bool) -> str:
-        first, *more = display.first.latex
-        # A page may break between steps, but not within a short one or after a bare first line.
-        start = [] if display.short else [rf"\quad & {first} &&", *map(_continued, more)]
-        lead = r"&\quad" if start else rf"\quad {first} &" if aligned else rf"\quad & {first}"
         steps = []
-        for line in display.lines:
-            first, *more = line.formula.latex
-            rows = [*start, f"{lead} {line.relation.latex} {first} &&", *map(_continued, more)]
+        for rows, reason in aligned_steps(display, aligned):
+            # A page may break between steps, but not within a short one.
             end = r" \\*" if len(rows) <= _LONG_STEP else r" \\"
-            steps.append(f"{end}\n".join(rows) + self._reason(line.reason))
-            start, lead = [], "&" if display.short else lead
-        return " \\\\\n".join(steps or start)
+            steps.append(f"{end}\n".join(f"{row} &&" for row in rows) + self._reason(reason))
+        return r"\quad " + " \\\\\n".join(steps)
 
     def _reason(self, reason: Inline) -> str:
         written = self.inline(reason)
@@ -216,10 +210,6 @@ def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:
 
 def _is_equation(block: Block) -> bool:
     return isinstance(block, Display) and len(block.lines) < 2
-
-
-def _continued(part: str) -> str:
-    return rf"&\qquad\quad {{}}{part} &&"
 
 
 def _column_layout(cells: list[list[str]], alignment: str, room: int) -> str:

@@ -19,7 +19,7 @@ from lindley_sym.render.document import (
     Theorem,
 )
 from lindley_sym.render.write_text import TextWriter
-from lindley_sym.render.writer import Writer
+from lindley_sym.render.writer import Writer, aligned_steps
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markdown would read these before the mathematics does.
@@ -66,15 +66,11 @@ class MarkdownWriter(Writer):
         return f"{caption}\n\n{body}" if caption else body
 
     def display(self, display: Display) -> str:
-        first, *more = display.first.latex
-        rows = [] if display.short else [f"& {first}", *map(_continued, more)]
-        lead = f"{first} &" if display.short else r"&\quad"
-        for line in display.lines:
-            first, *more = line.formula.latex
-            rows += [f"{lead} {line.relation.latex} {first}", *map(_continued, more)]
-            lead = "&" if display.short else lead
-            if reason := self._reason(line.reason):
-                rows[-1] += f" && {reason}"
+        rows = []
+        for step, reason in aligned_steps(display):
+            rows += step
+            if written := self._reason(reason):
+                rows[-1] += f" && {written}"
         body = " \\\\\n".join(map(_guarded, rows))
         return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
 
@@ -108,10 +104,6 @@ class MarkdownWriter(Writer):
 
 def data_address(figure: Figure) -> str:
     return f"data:image/svg+xml;base64,{b64encode(figure.image).decode()}"
-
-
-def _continued(part: str) -> str:
-    return rf"&\qquad\quad {{}}{part}"
 
 
 def _words(text: str) -> str:

@@ -7,8 +7,10 @@ from lindley_sym.render import prose
 from lindley_sym.render.document import (
     Argument,
     Block,
+    Broken,
     Citation,
     Code,
+    Display,
     Document,
     Emphasis,
     Figure,
@@ -31,6 +33,23 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Theorem | Argument | Notes):
             yield from walk(block.body)
+
+
+def aligned_steps(display: Display, at_relation: bool = True) -> list[tuple[list[str], Inline]]:
+    """Each step as rows for amsmath, with its reason. The first includes the opening formula."""
+
+    def rows(lead: str, formula: Broken) -> list[str]:
+        first, *more = formula.latex
+        return [f"{lead} {first}", *(rf"&\qquad\quad {{}}{part}" for part in more)]
+
+    start = [] if display.short else rows("&", display.first)
+    first = display.first.latex[0]
+    lead = r"&\quad" if start else f"{first} &" if at_relation else f"& {first}"
+    steps: list[tuple[list[str], Inline]] = []
+    for line in display.lines:
+        steps.append((start + rows(f"{lead} {line.relation.latex}", line.formula), line.reason))
+        start, lead = [], "&" if display.short else lead
+    return steps or [(start, "")]
 
 
 class Writer:

@@ -12,6 +12,7 @@ from lindley_sym.errors import InputError
 from lindley_sym.render import pdf, prose
 from lindley_sym.render.document import Document, Heading, Math, Paragraph, Table, Verbatim
 from lindley_sym.render.formats import write
+from lindley_sym.render.plain_formulas import formula_latex
 
 needs_tex = pytest.mark.skipif(not shutil.which("latexmk"), reason="needs TeX")
 AWKWARD = r"50% of $5 \input{x} & <script>#1_^~ [a](b) `c` | Scheffé 東"
@@ -45,7 +46,7 @@ def test_the_mathematics_in_prose_is_found(sentence, formulas):
     ],
 )
 def test_plain_formulas_in_latex(plain, latex):
-    assert prose.formula_latex(plain) == latex
+    assert formula_latex(plain) == latex
 
 
 def test_renaming_in_prose_leaves_words_alone():
