@@ -9,7 +9,7 @@ from lindley_sym.models.results import Comparison
 from lindley_sym.models.terms import Term
 from lindley_sym.render.document import Block, Heading, Math, Paragraph, Verbatim
 from lindley_sym.render.formulas import Row, Typesetter
-from lindley_sym.render.prose import formula_latex
+from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.symbolic.vocabulary import substitute
 from lindley_sym.tails.precision import format_digits
 
