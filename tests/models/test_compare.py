@@ -213,6 +213,18 @@ def test_a_quintillion_trials():
     )
 
 
+def test_quadrature_finds_a_sharp_peak():
+    n = 10**18
+    result = compare("binomial", successes=n // 2 + 10**9, trials=n, prior="normal(0.4, 0.1)")
+    prior_at_peak = stats.truncnorm.pdf(0.5, -4, 6, 0.4, 0.1)
+    assert result.point_null.bayes_factor_01 == close(2e9 * stats.norm.pdf(2) / prior_at_peak, 1e-7)
+
+
+def test_an_irrational_estimate_that_equals_the_null():
+    result = compare("normal", estimate="pi", se=1, null="pi", prior="normal(null, 1)")
+    assert result.point_null.bayes_factor_01 == close(2**0.5)
+
+
 def test_a_bayes_factor_of_exactly_one():
     rational = compare("binomial", successes=1, trials=1)
     assert rational.point_null.log_bayes_factor_10 == 0
