@@ -19,6 +19,7 @@ _TOPICS = (
     "practical",
     "exact",
     "student",
+    "approximation",
     "gaps",
 )
 

@@ -109,7 +109,7 @@ def normal_limit(proof: Argument, tail: Tail, approach: Approach) -> Fact:
     ).eq(scale.body, "definition").qed()
     (
         proof.calc(
-            "Measure the variable in that unit, from the point of the tail, and call its density g.",
+            "Measure the variable from the point of the tail, in that unit. Its density is g.",
             Limit(density, approach),
         )
         .eq(Limit(formula, approach), "definition", stirling)
