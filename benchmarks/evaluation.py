@@ -67,10 +67,10 @@ def numbers():
     for formula in ("exp(-x^2/2)/sqrt(2*pi)", "gamma(x + 1/2)/gamma(x)*erf(x)"):
         ours, theirs = lambdify(x, formula), sp.lambdify(x, parse(formula), "mpmath")
         for digits in (15, 50, 1000):
-            points = [mpmath.mpf(3 + j) / 7 for j in range(600)]
+            points = [mpmath.mpf(3 + j) / 7 for j in range(120)]
             with mpmath.workdps(digits):
                 row(
-                    f"`{formula}`, {digits} digits, 100 calls",
+                    f"`{formula}`, {digits} digits, 20 calls",
                     lambda run, f=ours, p=points: [*map(f, p[run::6])],
                     "SymPy's lambdify",
                     lambda run, f=theirs, p=points: [*map(f, p[run::6])],

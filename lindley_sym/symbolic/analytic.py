@@ -106,15 +106,11 @@ def _binomial(n: Any, k: Any) -> acb:
     return finite(_gamma(n + 1) * acb(k + 1).rgamma() * acb(n - k + 1).rgamma())
 
 
-@cache
-def density(tail: type[Tail]) -> Program:
-    """The derivative of a tail in its first argument."""
-    args = variables("x a b")[: int(min(tail.nargs))]
-    return Program([tail(*args).fdiff()], args)
-
-
 def _tail(tail: type[Tail]) -> Callable[..., acb]:
     """The value at a real point, plus the distance from it times the density on the way."""
+
+    args = variables("x a b")[: int(min(tail.nargs))]
+    density = cache(lambda: Program([tail(*args).fdiff()], args))
 
     def enclose(x: Any, *shapes: Any) -> acb:
         start = x.real.mid() if type(x) is acb else x
@@ -130,7 +126,7 @@ def _tail(tail: type[Tail]) -> Callable[..., acb]:
             if (low == 0 and not x.real > 0) or (high == 1 and not x.real < 1):
                 raise Unsure
             way = x.union(acb(start))
-            return finite(value + (x - start) * density(tail)([way, *shapes], COMPLEX)[0])
+            return finite(value + (x - start) * density()([way, *shapes], COMPLEX)[0])
         except InputError:
             raise Unsure from None
 

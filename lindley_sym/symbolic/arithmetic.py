@@ -7,7 +7,7 @@ it is defined at none of them, and `Unsure` if the balls are too wide to tell.
 import math
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq, fmpz
@@ -18,7 +18,7 @@ from lindley_sym.symbolic.functions import TAILS, Tail
 from lindley_sym.symbolic.vocabulary import Undefined
 from lindley_sym.tails import balls
 
-Value = fmpq | arb
+Value: TypeAlias = fmpq | arb
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _LARGEST_LOGARITHM = fmpz(10) ** MAX_EXPONENT_DIGITS * 7 // 3
 _TOO_LARGE = f"the limit on a value's exponent is {MAX_EXPONENT_DIGITS:,} digits"
@@ -128,11 +128,12 @@ def _integer_power(x: Value, n: fmpz) -> Value:
             return x ** int(n)
         if x.height_bits() == 1:
             return x if n % 2 else x * x
+    if n > 0 and arb(x).contains(0):
+        # Arb's own power of such a ball may be NaN.
+        top = ZERO if x == 0 else _integer_power(x.abs_upper(), n)
+        return arb(-top if n % 2 else 0).union(top)
     if n.bit_length() <= 64:
         return arb(x) ** n
-    if x == 0:
-        return ZERO
-    require(x != 0, False, "")
     size = exp(n * log(abs(x)))
     return -size if x < 0 and n % 2 else size
 

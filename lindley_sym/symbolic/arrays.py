@@ -215,7 +215,7 @@ class ArrayFunction:
             return lambda _: pair
         if node.is_Pow:
             base, exponent = self._logarithm(node.base), self._part(node.exp)
-            return lambda block: _log_power(*base(block), exponent(block))
+            return lambda block: _log_power(base(block), exponent(block))
         if type(node) in _LOGARITHMS:
             function, args = _LOGARITHMS[type(node)], [self._part(arg) for arg in node.args]
         else:
@@ -315,7 +315,8 @@ def _log_size(x: Any) -> tuple[Any, Any]:
     return (np.log(x), 1.0) if _lowest(x) >= 0 else (np.log(np.abs(x)), np.copysign(1.0, x))
 
 
-def _log_power(size: Any, sign: Any, exponent: Any) -> tuple[Any, Any]:
+def _log_power(base: tuple[Any, Any], exponent: Any) -> tuple[Any, Any]:
+    size, sign = base
     product = size * exponent
     if np.isnan(np.max(product)):  # 0⁰ is 1
         product = np.where((exponent == 0) & np.isinf(size), 0.0, product)

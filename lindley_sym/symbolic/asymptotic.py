@@ -198,12 +198,12 @@ def _binomial(top: Any, bottom: Any) -> Expansion:
 
 
 @cache
-def _tail_derivative(tail: type[f.Tail], order: int) -> Program:
+def _tail_derivative(tail: Any, order: int) -> Program:
     args = f.variables("x a b")[: int(min(tail.nargs))]
     return Program([differentiate(tail(*args), [(args[0], order)])], args)
 
 
-def _tail(tail: type[f.Tail]) -> Callable[..., Expansion]:
+def _tail(tail: Any) -> Callable[..., Expansion]:
     def expanded(*args: Any) -> Expansion:
         x, shapes = _lifted(*args)[0], args[1:]
         low, high = tail.support
@@ -226,7 +226,7 @@ def _tail(tail: type[f.Tail]) -> Callable[..., Expansion]:
     return expanded
 
 
-def _small_tail(tail: type[f.Tail], x: Expansion, shapes: tuple[Value, ...]) -> Expansion:
+def _small_tail(tail: Any, x: Expansion, shapes: tuple[Value, ...]) -> Expansion:
     """The mass between x and the end of the support that it approaches.
 
     Each case gives g and w such that g vanishes at that end, |g′| = density · (1 + w), and w falls

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 from mpmath import mpf
 
 from lindley_sym.errors import InputError, Undecided
@@ -39,6 +39,8 @@ Values = Mapping[Any, Any]
 # Bits beyond twice the target: before an exact zero is suspected, and at most for quadrature.
 _FIRST_REACH = 200
 _QUADRATURE_REACH = 1_000
+# These cost a plain formula almost nothing, and mostly save it a second attempt.
+_SPARE_BITS = 32
 
 
 def evaluate(
@@ -148,6 +150,7 @@ class Evaluator:
             nearly = balls and min(ball.rel_accuracy_bits() for ball in balls) > 0
             check_time(took if nearly else 4 * took)
             start = time.monotonic()
+            ctx.prec += 0 if self._slow else _SPARE_BITS
             try:
                 balls = [*map(arb, self._enclose(args))]
                 return min(balls, key=arb.rel_accuracy_bits)

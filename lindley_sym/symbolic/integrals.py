@@ -59,7 +59,8 @@ def integral(body: Program, low: Any, high: Any, *others: Any) -> Any:
 
 def _integrate(f: FormulaIntegrand, low: Value, high: Value, goal: int) -> arb:
     cuts = sorted(x for x in set(f.kinks()) if low < x < high)
-    segments, ends = [], []
+    segments: list[Segment] = []
+    ends: list[_End] = []
     for a, b in pairwise([low, *cuts, high]):
         first, last = _end(f.curve, a, b), _end(f.curve, b, a)
         segments.append((first.reached if first else a, last.reached if last else b))

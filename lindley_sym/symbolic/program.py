@@ -62,7 +62,7 @@ class Kind(NamedTuple):
     """A type of number other than the real one, and the operations on it."""
 
     type: type
-    operations: Mapping[Any, Callable[..., Any]]
+    operations: Mapping[Any, Any]
 
 
 # Given a node that is not a plain function of its arguments: its operation, and what that takes.

@@ -44,6 +44,11 @@ def quadrature(f: Integrand, segments: Iterable[Segment], goal: int, scale: Valu
 
     def push(a: arb, b: arb) -> None:
         crude = (b - a) * _attempt(f, a.union(b))
+        if not crude.is_finite() or crude.rel_accuracy_bits() < 1:
+            # The integrand may know a sharper bound, which then leads the search to its peak.
+            size = (b - a) * _attempt(f.bound, acb(a.union(b)))
+            if size.is_finite() and not crude.rad() <= abs(size):
+                crude = arb(0, size.abs_upper())
         doubt = crude.rad() if crude.is_finite() else arb.pos_inf()
         heapq.heappush(queue, (-doubt, -next(serial), a, b, crude))
 

@@ -41,8 +41,10 @@ def _diverges(expansion: Expansion) -> bool:
 
 def _integral(term: Term) -> arb:
     horizon = term.scale.horizon
-    p, q = term.scale.exponents or (None, None)
-    if type(q) is fmpq and p is not None and abs(q) <= 100:
+    if not term.scale.exponents:
+        return _bound(term.scale)
+    p, q = term.scale.exponents
+    if type(q) is fmpq and abs(q) <= 100:
         if p < -1:
             decay = -(p + 1) * horizon.log
             weight = decay.expint(-q) if q else (-decay).exp() / decay
@@ -55,8 +57,10 @@ def _integral(term: Term) -> arb:
 def _sum(term: Term) -> arb:
     """Σ uᵖ logᵠ u is a derivative of Hurwitz's zeta function. The start is even."""
     scale, start = term.scale, term.scale.horizon.start
-    p, q = scale.exponents or (None, None)
-    if p is None or not (is_integer(q) and 0 <= q < ctx.cap):
+    if not scale.exponents:
+        return _bound(scale)
+    p, q = scale.exponents
+    if not (is_integer(q) and 0 <= q < ctx.cap):
         return _bound(scale)
     order = int(q.p)
     s = arb_series([-p, -1], prec=order + 1)

@@ -41,7 +41,7 @@ CONSTANTS = (sp.pi, sp.E, sp.EulerGamma, sp.oo, -sp.oo)
 MINUS_ONE = sp.S.NegativeOne
 
 
-def inert(head: type, *args: sp.Basic) -> sp.Expr:
+def inert(head: Any, *args: sp.Basic) -> sp.Expr:
     """`head(*args)` exactly as given. Even with `evaluate=False`, SymPy rewrites some heads."""
     if head in (sp.Add, sp.Mul) and len(args) == 1:
         return args[0]

@@ -125,7 +125,7 @@ def _canonical(node: sp.Expr) -> sp.Expr:
     if head in (f.normal_cdf, f.student_cdf) and x.could_extract_minus_sign():
         return 1 - head(-x, *args[1:])
     if head is f.beta_cdf:
-        return _beta_cdf(*args, small)
+        return _beta_cdf(x, args[1], args[2], small)
     if head is f.gamma_cdf and args[1].is_Integer and args[1] <= _MAX_SHIFT:
         powers = (rebuild(sp.Pow, x, sp.S(k)) / sp.factorial(k) for k in range(args[1]))
         return 1 - rebuild(sp.exp, -x) * sp.Add(*powers)

@@ -25,6 +25,9 @@ def agrees(formula, expected, digits=30):
 VALUES = {
     "exp(1e-500) - 1": m.mpf("1e-500"),
     "(1 + 1e-100)^1e100": m.e,
+    "exp(-(sqrt(2) - 2^(1/2 + 0*pi) + sin(pi))^2)": 1,
+    "Integral(exp(-10^18*(t - 1/3)^2), (t, 0, 1))": m.sqrt(pi) / 10**9,
+    "Integral(t^(10^18)*(1 - t)^(2*10^18), (t, 0, 1))": m.beta(10**18 + 1, 2 * 10**18 + 1),
     "9^9^9": m.mpf(9) ** 9**9,
     "factorial(10^9)": m.factorial(10**9),
     "binomial(10^18, 10^17)": m.binomial(10**18, 10**17),
@@ -56,7 +59,7 @@ VALUES = {
     "Integral(1/(t*log(t)^2), (t, 2, oo))": 1 / m.log(2),
     "Integral(normal_sf(t), (t, 0, oo))": 1 / m.sqrt(2 * pi),
     "Integral(gamma_sf(t, 5/2), (t, 0, oo))": 2.5,
-    "Integral(gamma_cdf(t, 1)/t^(3/2), (t, 0, oo))": 2 * m.sqrt(pi),
+    "Limit(gamma_cdf(t, 3/2)/t^(3/2), t, 0)": 1 / m.gamma(2.5),
     "Integral(beta_sf(t, 1, 1/2)/(1 - t), (t, 0, 1))": 2,
     "Integral(student_sf(t, 3), (t, 0, oo))": m.sqrt(3) / pi,
     "Integral(exp(s*t), (s, 0, t), (t, 0, 1))": (m.ei(1) - m.euler) / 2,
