@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import sympy as sp
 
 from lindley_sym.kernel import Claim, Fact, integer
-from lindley_sym.kernel.terms import INFINITIES, fresh, over, substitute
+from lindley_sym.kernel.terms import INFINITIES, fresh, over, range_of, substitute
 from lindley_sym.models.distributions import Interval
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument
-from lindley_sym.tactics.steps import termwise
+from lindley_sym.tactics.calculus import under
+from lindley_sym.tactics.steps import helped_by, termwise
+from lindley_sym.tactics.tidy import tidy
 
 from .quantities import named
 
@@ -113,9 +115,19 @@ def exact_match(
 ) -> Fact:
     """`part` gives the p-value, and `whole` gives 1, as integrals of a multiple of the posterior."""
     posterior = test.posterior_probability(prior)
+    whole_range = whole.claim.left
+    inner = under(proof.context, whole_range).reasoner()
+    scale = tidy(inner, inner.normal(range_of(whole_range).body) / inner.normal(test.joint(prior)))
     return (
         proof.calc("But for a constant factor, g is likelihood times prior.", test.p_value)
         .eq(part.claim.left / whole.claim.left, "the two integrals above", part, whole)
-        .eq(posterior, "the constant factor cancels", part, whole, termwise())
+        .eq(
+            posterior,
+            "the constant factor cancels",
+            helped_by(Claim(scale, ">")),
+            part,
+            whole,
+            termwise(),
+        )
         .qed()
     )
