@@ -25,14 +25,16 @@ from lindley_sym.engine.transport import pack, unpack
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Rejected
 from lindley_sym.limits import MAX_SEARCH_SECONDS
-from lindley_sym.symbolic.program import OutOfTime, time_left, time_limit
+from lindley_sym.symbolic.program import OutOfTime, time_limit
 
 Result = TypeVar("Result")
 _FRESH = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer);"
     "from lindley_sym.engine.budget import _serve_standard_input as serve; serve()"
 )
-_in_child = False
+# In a search's own process: the processor time at which each share that is under way ends.
+_share_ends: list[float] = []
+_TICK = 0.05
 
 
 def read_seconds(timeout: object) -> float:
@@ -97,26 +99,28 @@ class _Overrun(BaseException):
 def share(seconds: float) -> Iterator[None]:
     """Give one method part of the budget; past it, `OutOfTime`.
 
-    In a search's own process even SymPy is interrupted. Elsewhere only our own loops look up.
+    In a search's own process this counts processor time, so a busy machine changes no answer, and
+    it interrupts even SymPy. Elsewhere only our own loops look at the clock.
     """
-    try:
+    if not _share_ends:
         with time_limit(seconds):
-            _set_alarm()
+            yield
+        return
+    depth = len(_share_ends)
+    try:
+        with time_limit(math.inf):
+            _share_ends.append(min(_share_ends[-1], time.process_time() + seconds))
             yield
     except _Overrun:
+        if time.process_time() > _share_ends[depth - 1]:
+            raise
         raise OutOfTime("the time for this method ran out") from None
     finally:
-        _set_alarm()
+        del _share_ends[depth:]
 
 
-def _set_alarm() -> None:
-    if _in_child and hasattr(signal, "setitimer"):
-        # A little late, so that our own loops get to stop first.
-        signal.setitimer(signal.ITIMER_REAL, max(time_left(), 0) + 0.05)
-
-
-def _overrun(*_: object) -> None:
-    if time_left() < 0:
+def _tick(*_: object) -> None:
+    if time.process_time() > _share_ends[-1]:
         raise _Overrun
 
 
@@ -190,8 +194,6 @@ def _serve(job: Any, lifeline: int, writing: int) -> NoReturn:
                 for value in search(*args):
                     send("value", value)
             send("end")
-        except _Overrun:
-            send("error", OutOfTime())
         except MemoryError:
             send("error", Undecided("the search ran out of memory"))
         except Exception as error:
@@ -202,8 +204,6 @@ def _serve(job: Any, lifeline: int, writing: int) -> NoReturn:
 
 def _become_child(seconds: float, lifeline: int) -> None:
     """Fall silent, and arrange to end even if the parent is killed."""
-    global _in_child
-    _in_child = True
     quiet = os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, 1)
     os.dup2(quiet, 2)
@@ -214,7 +214,9 @@ def _become_child(seconds: float, lifeline: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        signal.signal(signal.SIGALRM, _overrun)
+        _share_ends[:] = [math.inf]
+        signal.signal(signal.SIGVTALRM, _tick)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
         with suppress(ValueError):  # A lower limit is already in force.
             resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(max(seconds, 0)) + 2,) * 2)
 

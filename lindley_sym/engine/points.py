@@ -113,10 +113,10 @@ class Sampler:
         """Random values of every size."""
         return self.fresh(self._build({}, None) for _ in count())
 
-    def near_zeros(self, formulas: Sequence[sp.Expr]) -> Iterator[Point]:
-        """Where one of the formulas is 0, and just beside."""
+    def near_zeros(self, formulas: Sequence[sp.Expr], anywhere: bool = False) -> Iterator[Point]:
+        """Where a formula is 0, and just beside: from an allowed point, or from `anywhere`."""
         for turn, formula in product((0, 1, 2, None, None), formulas):
-            base = next((p for p in self._tries(turn) if self.allows(p)), None)
+            base = next((p for p in self._tries(turn) if anywhere or self.allows(p)), None)
             for x in [x for x in self.order if base and x in free_variables(formula)]:
                 others = {y: value for y, value in (base or {}).items() if y != x}
                 for root in roots(formula.xreplace(others), x):

@@ -10,8 +10,10 @@ from lindley_sym.kernel import Claim, Rejected
 from lindley_sym.kernel.ratios import Ratio
 from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.terms import INFINITIES, free, range_of, subterms
-from lindley_sym.symbolic.functions import beta_cdf, gamma_cdf, normal_cdf, student_cdf
+from lindley_sym.symbolic.functions import Tail, beta_cdf, gamma_cdf, normal_cdf, student_cdf
 from lindley_sym.tactics.tidy import tidy
+
+SPECIAL = (sp.log, sp.atan, sp.erf, Tail, sp.sin, sp.cos, sp.tan)
 
 
 class _Guesser:
@@ -77,6 +79,7 @@ class _Guesser:
         bases = [t.base for t in self.parts if t.is_Pow and self.x in free(t.base)]
         exponents = [t.args[0] for t in self.parts if type(t) is sp.exp]
         terms = [s for e in exponents for s in (e, *sp.Add.make_args(e)) if self.x in free(s)]
+        powers = [t for t in self.parts if t.is_Pow and self.x in free(t.exp)]
         logarithms = [t for t in self.parts if type(t) is sp.log]
         if not exponents and {self.x, 1 - self.x} <= set(bases):
             yield "beta", self.x
@@ -92,6 +95,10 @@ class _Guesser:
             fixed, varying = base.as_independent(self.x, as_Add=True)
             if fixed != 0:
                 yield from (("beta", varying / base), ("beta", -varying / fixed))
+        yield from (("power", w) for w in self.parts if isinstance(w, SPECIAL))
+        yield from (("exponential", power.exp) for power in powers)
+        yield from (("beta", w**2) for w in self.parts if type(w) is sp.sin)
+        yield from (("beta", sp.sin(w.args[0]) ** 2) for w in self.parts if type(w) is sp.cos)
 
 
 def antiderivatives(reasoner: Reasoner, node: sp.Expr) -> Iterator[sp.Expr]:
@@ -100,7 +107,7 @@ def antiderivatives(reasoner: Reasoner, node: sp.Expr) -> Iterator[sp.Expr]:
     if guesser.x not in free(guesser.body):
         yield guesser.body * guesser.x
         return
-    for shape, w in guesser.shapes():
+    for shape, w in dict.fromkeys(guesser.shapes()):
         with suppress(Rejected):
             outline = getattr(guesser, shape)(w)
             yield guesser.constant(reasoner.normal(guesser.body) / guesser.slope(outline)) * outline

@@ -1,0 +1,213 @@
+"""Points at which a claim is certainly false: ball arithmetic shows it, or the kernel does."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import sympy as sp
+from flint import arb
+from mpmath import mpf
+
+from lindley_sym import kernel
+from lindley_sym.engine.assumptions import Assumptions
+from lindley_sym.engine.budget import share
+from lindley_sym.engine.points import Point, Sampler
+from lindley_sym.errors import InputError, Undecided
+from lindley_sym.kernel import Claim, Context, Fact, equal
+from lindley_sym.kernel.claims import SIGNS
+from lindley_sym.kernel.reasoner import difference
+from lindley_sym.kernel.terms import INFINITIES
+from lindley_sym.symbolic.arithmetic import Value
+from lindley_sym.symbolic.compiler import using
+from lindley_sym.symbolic.evaluate import Undefined, compiled
+from lindley_sym.symbolic.functions import Tail
+from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.program import OutOfTime, check_time
+from lindley_sym.symbolic.vocabulary import BINDERS, describe, free_variables, inert, nodes
+from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.divergence import Divergent, require_no_divergence
+from lindley_sym.tactics.prover import FAILURES
+from lindley_sym.tactics.search import evaluated
+from lindley_sym.tactics.tidy import tidy
+from lindley_sym.tails.precision import to_mpf, working_precision
+
+# Bits of precision: at every point, and at the first few. Quadrature gets fewer.
+_BITS = {False: ((128, 512), (4_096, 40_000)), True: ((80,), (320,))}
+_SHOWN_BITS = 56
+_RANDOM_POINTS = 300
+_SLOW_POINTS = 80
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """The sides, and left − right, to 15 digits where they were had; or why a side has no value."""
+
+    point: Mapping[str, sp.Expr]
+    left: mpf | None = None
+    right: mpf | None = None
+    difference: mpf | None = None
+    undefined: str = ""
+    # "left" or "right", if that side is undefined.
+    side: str = ""
+
+
+class Refuter:
+    """A hunt for a counterexample, which goes on from where it was stopped."""
+
+    def __init__(self, assumptions: Assumptions, claim: Claim) -> None:
+        self.claim, self.sides = claim, (claim.left, claim.right)
+        self.assumptions = assumptions.about(free_variables(sp.Tuple(*self.sides)))
+        # A formula that the kernel has shown to equal left − right.
+        self.gap: sp.Expr | None = None
+        self._remaining: list[Point] | None = None
+
+    def learn(self, context: Context, values: Iterable[Fact]) -> None:
+        """Use closed forms, and let whatever the two sides share cancel exactly."""
+        known = {fact.claim.left: fact.claim.right for fact in values}
+        self.sides = tuple(plain(side, known, inert) for side in self.sides)
+        with suppress(*FAILURES):
+            reasoner, gap = context.reasoner(), difference(*self.sides)
+            reasoner.require_defined(gap)
+            self.gap = kernel.deduce(context, equal(gap, tidy(reasoner, gap))).claim.right
+
+    @property
+    def slow(self) -> bool:
+        return any(
+            type(node) is sp.Integral or (type(node) is sp.Sum and node.args[1].has(*INFINITIES))
+            for node in nodes(sp.Tuple(*self.sides))
+        )
+
+    def glance(self, seconds: float) -> Counterexample | None:
+        """Try a few ordinary points, and the first special ones."""
+        sampler, slow = Sampler(self.assumptions), self.slow
+        points = chain(islice(sampler.ordinary(), 3), islice(sampler.special(), 0 if slow else 30))
+        return next(filter(None, (self.at(point, seconds) for point in points)), None)
+
+    def hunt(self, doubts: Iterable[sp.Expr], seconds: float) -> Counterexample | None:
+        if self._remaining is None:
+            self._remaining = self._points(doubts)
+        while self._remaining:
+            if found := self.at(self._remaining[-1], seconds, closely=len(self._remaining) <= 3):
+                return found
+            self._remaining.pop()
+        return None
+
+    def _points(self, doubts: Iterable[sp.Expr]) -> list[Point]:
+        """Those to try, last first. The ordinary ones are looked at closely, after the rest."""
+        sampler, variables = Sampler(self.assumptions), set(self.assumptions.ranges)
+        ordinary = list(islice(sampler.ordinary(), 3))
+        critical = dict.fromkeys([*self._critical(), *doubts])
+        usable = [each for each in critical if set() < free_variables(each) <= variables]
+        zeros = list(sampler.near_zeros(usable[:20]))
+        others = [*islice(sampler.special(), 600), *islice(sampler.scattered(), _RANDOM_POINTS)]
+        if self.slow:
+            zeros.sort(key=lambda point: len(str(point)))
+            zeros, others = zeros[: _SLOW_POINTS // 2], others[: _SLOW_POINTS // 2]
+        return [*ordinary, *others[::-1], *zeros[::-1]]
+
+    def _critical(self) -> Iterator[sp.Expr]:
+        """Formulas at whose zeros something may change."""
+        for side in (self.claim.left, self.claim.right):
+            yield from _delicate(side)
+        with suppress(*FAILURES):
+            gap = plain(self.gap if self.gap is not None else difference(*self.sides))
+            if self.claim.relation != "=" and not gap.has(*BINDERS, sp.Derivative):
+                yield gap
+                yield from (gap.diff(x) for x in sorted(gap.free_symbols, key=str))
+
+    def at(self, point: Point, seconds: float, closely: bool = False) -> Counterexample | None:
+        check_time()
+        usual, more = _BITS[self.slow]
+        with suppress(OutOfTime), share(seconds * (5 if closely else 1)), using(_closed_form):
+            for bits in usual + more * closely:
+                with working_precision(bits):
+                    if found := self._judge(point):
+                        return found
+        return None
+
+    def _judge(self, point: Point) -> Counterexample | None:
+        named = {x.name: value for x, value in point.items()}
+        values = []
+        for name, side in zip(("left", "right"), self.sides, strict=True):
+            try:
+                values.append(_enclosed(side, point))
+            except Undefined as error:
+                return Counterexample(named, undefined=str(error), side=name)
+        left, right = values
+        gap = left - right
+        with suppress(Undefined):
+            if self.gap is not None and _shown(gap) is None:
+                exact = _enclosed(self.gap, point)
+                gap = exact if arb(exact).is_finite() and (exact != 0 or exact == 0) else gap
+        signs = {s for s, no in ((-1, gap >= 0), (0, gap != 0), (1, gap <= 0)) if not no}
+        if not arb(gap).is_finite() or signs & SIGNS[self.claim.relation]:
+            return None
+        return Counterexample(named, *map(_shown, (left, right, gap)))
+
+
+def _shown(value: Value) -> mpf | None:
+    ball = arb(value)
+    return to_mpf(ball) if ball.is_finite() and ball.rel_accuracy_bits() >= _SHOWN_BITS else None
+
+
+def _enclosed(formula: sp.Expr, point: Point) -> Value:
+    """A ball, which is NaN if nothing is known. Raises `Undefined` if there is no value."""
+    try:
+        for one_sided in _halves(formula):
+            with suppress(Undecided):
+                compiled(one_sided).enclose(point)
+        (value,) = compiled(formula).enclose(point)
+        if not arb(value).is_finite() and not all(v.is_Rational for v in point.values()):
+            compiled(formula)(point, 3)  # This sees an exact zero in a denominator.
+        return value
+    except (Undefined, OutOfTime):
+        raise
+    except (InputError, Undecided):
+        return arb.nan()
+
+
+def _halves(formula: sp.Expr) -> Iterator[sp.Expr]:
+    """A limit from both sides needs both: the evaluator would pass over one that is undefined."""
+    if type(formula) is Limit and len(formula.approaches) == 1:
+        x, point, side = formula.approaches[0]
+        if side == "both" and point not in INFINITIES:
+            yield from (Limit(formula.body, (x, point, half)) for half in ("above", "below"))
+    elif not isinstance(formula, (*BINDERS, sp.Derivative)):
+        for part in formula.args:
+            yield from _halves(part)
+
+
+def _closed_form(node: sp.Expr) -> sp.Expr | None:
+    with suppress(*FAILURES):
+        return evaluated(Context(), node).claim.right
+    try:
+        require_no_divergence(node)
+    except Divergent as error:
+        raise Undefined(f"{describe(node)} {error}") from None
+    return None
+
+
+def _delicate(node: sp.Expr) -> Iterator[sp.Expr]:
+    """Denominators, arguments at the edge of a domain, and the like."""
+    with suppress(*FAILURES):
+        if type(node) in (sp.Sum, sp.Integral):
+            body, (x, low, high) = node.args
+            ends = [plain(end) for end in (low, high) if end not in INFINITIES]
+            samples = [*ends, *(end + step for end in ends[:1] for step in (1, 2))] or [sp.S.Zero]
+            yield from [ends[1] - ends[0]] if ends[1:] else []
+            for part in _delicate(body):
+                yield from (part.xreplace({x: value}) for value in samples)
+            return
+        if node.is_Pow and not (node.exp.is_Integer and node.exp > 0):
+            yield from (plain(node.base), plain(node.exp), plain(node.exp) + 1)
+        elif isinstance(node, sp.gamma | sp.factorial):
+            yield from (plain(node.args[0]) + pole for pole in (0, 1))
+        elif isinstance(node, sp.log | sp.Abs | sp.sign | sp.beta | Tail):
+            yield from map(plain, node.args)
+        elif isinstance(node, sp.tan):
+            yield sp.cos(plain(node.args[0]))
+        elif isinstance(node, sp.Min | sp.Max | sp.binomial):
+            yield plain(node.args[0]) - plain(node.args[1])
+    for part in node.args:
+        yield from _delicate(part)

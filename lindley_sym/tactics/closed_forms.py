@@ -1,0 +1,221 @@
+"""The value of an integral, sum, limit or derivative, as a fact: which method applies, and when."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel.expansion import require_eventually
+from lindley_sym.kernel.reasoner import Reasoner
+from lindley_sym.kernel.terms import (
+    INFINITIES,
+    free,
+    over,
+    range_of,
+    scope_of,
+    substitute,
+    subterms,
+    with_body,
+)
+from lindley_sym.symbolic.functions import Tail
+from lindley_sym.symbolic.notation import Limit
+from lindley_sym.tactics import calculus
+from lindley_sym.tactics.algebra import inverse, plain
+from lindley_sym.tactics.calc import Argument
+from lindley_sym.tactics.calculus import binders, under
+from lindley_sym.tactics.integration import direction, integral_value, split, turned
+from lindley_sym.tactics.normal_limit import normal_limit
+from lindley_sym.tactics.prover import FAILURES, Prover, chained, resolved
+from lindley_sym.tactics.summation import is_short, sum_value
+from lindley_sym.tactics.tidy import tidy
+
+
+def closed_form(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    if type(node) in (sp.Integral, sp.Sum):
+        return _over_a_range(search, context, node)
+    with search.attempt():
+        if type(node) is Limit and type(node.body) is sp.Sum:
+            return _series(search, context, node)
+    if fact := _nearby(search, context, node):
+        return fact
+    return (_limit if type(node) is Limit else _derivative)(search, context, node)
+
+
+def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    reasoner = context.reasoner()
+    if type(node) is sp.Integral:
+        if (order := direction(search, context, node)) == 0:
+            return kernel.write_out(context, node)
+        if order < 0:
+            value = search.value(context, turned(node))
+            return resolved(context, kernel.reverse(context.using(value), node), [value])
+    reasoner.require_ordered(node)
+    if type(node) is sp.Sum and is_short(reasoner, node):
+        return _written_out(search, context, node)
+    inner, body = under(context, node), range_of(node).body
+    for middle in _breaks(search, context, node):
+        return split(search, context, node, middle)
+    if fact := _from_inside(search, context, node, inner):
+        return fact
+    with search.attempt():
+        if (inside := inner.reasoner()).is_defined(body) and inside.normal(body).is_zero:
+            return search.linear(context, node, [])
+    if not inside.is_defined(body):
+        # The body may need more than algebra to be shown defined; an equal one may need less.
+        search.prove(inner, equal(body, body))
+        if plain(body) != body:
+            return search.through(context, node, plain(body))
+    return (sum_value if type(node) is sp.Sum else integral_value)(search, context, node)
+
+
+def _written_out(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    body, k, low, high = range_of(node)
+    values = []
+    for step in range(int(tidy(context.reasoner(), high - low + 1)) if binders(body) else 0):
+        for literal in (True, False):
+            for part in binders(substitute(body, {k: low + step}, literal)):
+                values.append(search.value(context, part))
+    return resolved(context, kernel.write_out(context.using(*values), node), values)
+
+
+def _switches(body: sp.Expr, counting: bool) -> Iterator[sp.Expr]:
+    """The quantities at whose zeros the body changes its form."""
+    for part in subterms(body):
+        if type(part) in (sp.Abs, sp.sign):
+            yield part.args[0]
+        elif type(part) in (sp.Min, sp.Max):
+            yield from (a - b for i, a in enumerate(part.args) for b in part.args[:i])
+        elif type(part) is sp.binomial and counting:
+            yield from (part.args[1], part.args[0] - part.args[1])
+        elif part.is_Pow and not part.exp.is_Integer and part.base.is_Pow:
+            yield part.base.base
+        elif type(part) is sp.Integral and not set(range_of(part)[2:]) & set(INFINITIES):
+            yield range_of(part).high - range_of(part).low
+
+
+def _breaks(search: Prover, context: Context, node: sp.Expr) -> Iterator[sp.Expr]:
+    """Points strictly inside the range at which the body changes its form."""
+    body, x, low, high = range_of(node)
+    outer, inner = context.reasoner(), under(context, node).reasoner()
+    counting = type(node) is sp.Sum
+    for switch in _switches(plain(body), counting):
+        if x not in free(switch) or binders(switch) or not inner.is_defined(switch):
+            continue
+        signs = inner.sign_of(switch)
+        if len(signs) == 1 or (counting and not {-1, 1} <= signs):
+            continue
+        for root in _zeros(inner, switch, x):
+            if counting and not outer.holds(integer(root)):
+                root = sp.floor(root) if root.is_Rational else None
+            elif counting and inner.inside([], [Claim(x, "<", root)]).sign_of(switch) <= {-1}:
+                root -= 1
+            if root is None or not outer.is_defined(root):
+                continue
+            slack = sp.S.Half if counting else 0
+            gaps = [root + slack - plain(low), plain(high) - root - slack]
+            if all(g is sp.oo or 1 in outer.sign_of(g) for g in map(_infinite_or, gaps)):
+                for gap in (g for g in map(_infinite_or, gaps) if g is not sp.oo):
+                    search.sign(
+                        outer,
+                        gap - slack
+                        if 0 in outer.sign_of(gap - slack) and -1 in outer.sign_of(gap)
+                        else gap,
+                    )
+                yield root
+
+
+def _infinite_or(gap: sp.Expr) -> sp.Expr:
+    return sp.oo if gap.has(sp.oo) and not binders(gap) else gap
+
+
+def _zeros(reasoner: Reasoner, expr: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
+    for factor, _ in reasoner.normal(expr).factors()[1]:
+        with suppress(*FAILURES):
+            if x in free(part := tidy(reasoner, factor)):
+                root = inverse(part, x, sp.S.Zero)
+                yield root
+                if any(t.is_Pow and t.exp.is_even for t in subterms(part)):
+                    yield -root
+
+
+def _from_inside(search: Prover, context: Context, node: sp.Expr, inner: Context) -> Fact | None:
+    """The value of `node`, after that of the binders in its body; None if there are none."""
+    body, values = scope_of(node)[0], []
+    for nested in binders(body):
+        with search.attempt():
+            values.append(search.value(inner, nested))
+    if not values:
+        return None
+    simpler = plain(body, {value.claim.left: value.claim.right for value in values})
+    pointwise = kernel.deduce(inner.using(*values), equal(body, simpler))
+    rest = with_body(node, simpler)
+    try:
+        value = search.value(context, rest)
+    except Rejected:
+        if context.reasoner().is_defined(rest):
+            return kernel.termwise(context, equal(node, rest), pointwise)
+        raise
+    return chained(
+        context, kernel.termwise(context.using(value), equal(node, rest), pointwise), value
+    )
+
+
+def _nearby(search: Prover, context: Context, node: sp.Expr) -> Fact | None:
+    """Work inside a limit or a derivative, assuming whatever is needed and holds near its point."""
+    body, (x, *_), _ = scope_of(node)
+    given: list[Claim] = []
+    for _ in range(4 if binders(body) else 0):
+        mark, inner = len(search.doubts), under(context, node, given)
+        if fact := _from_inside(search, context, node, inner):
+            return fact
+        pivots = search.pivots(inner, mark, free(body))
+        found = [c for pivot in pivots if x in free(pivot) for c in _near(context, node, pivot)]
+        if not found:
+            break
+        given += found
+    return None
+
+
+def _near(context: Context, node: sp.Expr, pivot: sp.Expr) -> Iterator[Claim]:
+    for claim in (Claim(pivot, ">"), Claim(pivot, "<")):
+        with suppress(Rejected):
+            if type(node) is Limit:
+                require_eventually(context.reasoner(), claim, node.approaches[0])
+            else:
+                context.reasoner().require(claim)
+            yield claim
+
+
+def _series(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    """A limit of partial sums, as the infinite sum."""
+    body, k, low, high = range_of(node.body)
+    if node.approaches != ((high, sp.oo, "integers"),) or high in free(body):
+        raise Rejected("this is not a limit of partial sums")
+    series = over(sp.Sum, body, k, low, sp.oo)
+    value = search.value(context, series)
+    known = context.using(value)
+    return kernel.deduce(
+        known.using(kernel.partial_sums(known, series, high)), equal(node, value.claim.right)
+    )
+
+
+def _limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    with search.attempt():
+        return calculus.limit(context, node)
+    # A tail whose shapes grow tends to a normal one.
+    tails = [t for t in subterms(node.body) if isinstance(t, Tail) and t.args[1:]]
+    moving = [
+        t for t in tails if any(free(shape) & set(node.bound_symbols) for shape in t.args[1:])
+    ]
+    if not moving:
+        raise Rejected("the limit was not found")
+    argument = Argument("", context.without(node.bound_symbols).assumptions)
+    limits = [normal_limit(argument, tail, node.approaches[0]) for tail in moving]
+    return calculus.limit(context.using(*limits), node)
+
+
+def _derivative(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    body, (x,), _ = scope_of(node)
+    return calculus.derivative(context, body, x)

@@ -1,0 +1,69 @@
+"""Showing that a closed integral, sum or limit has no value, by the kernel's own expansions.
+
+Unlike the rest of the search this gives no fact, so each test rests on one textbook argument.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Context
+from lindley_sym.kernel.expansion import tends_to
+from lindley_sym.kernel.integrals import end_approaches
+from lindley_sym.kernel.ratios import Ratio
+from lindley_sym.kernel.terms import INFINITIES, derivative_of, range_of
+from lindley_sym.symbolic.notation import Approach, Limit
+from lindley_sym.symbolic.vocabulary import inert
+from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.calculus import under
+from lindley_sym.tactics.primitives import Integrator
+from lindley_sym.tactics.prover import FAILURES
+
+
+class Divergent(Exception):
+    pass
+
+
+def require_no_divergence(node: sp.Expr) -> None:
+    """Raise `Divergent` if that can be shown."""
+    with suppress(*FAILURES):
+        if type(node) is Limit:
+            if len(node.approaches) == 1 and _limit(node.body, node.approaches[0]) in INFINITIES:
+                raise Divergent("is infinite")
+        elif any(_signs_of_divergence(node)):
+            raise Divergent("diverges")
+
+
+def _limit(expr: sp.Expr, approach: Approach) -> Ratio | sp.Expr | None:
+    with suppress(*FAILURES):
+        return tends_to(Context().reasoner(), expr, approach)
+    return None
+
+
+def _stays_away_from_zero(expr: sp.Expr, approach: Approach) -> bool:
+    value = _limit(expr, approach)
+    if isinstance(value, Ratio):
+        return 0 not in Context().reasoner().sign_of(value.expr)
+    return value is not None
+
+
+def _signs_of_divergence(node: sp.Expr) -> Iterator[bool]:
+    body, x, low, high = range_of(node)
+    context = Context()
+    context.reasoner().require_ordered(node)
+    if type(node) is sp.Integral and not {low, high} & set(INFINITIES):
+        context.reasoner().require(kernel.Claim(low, "<", high))
+    for _, end, side in end_approaches(node):
+        if type(node) is sp.Sum and end not in INFINITIES:
+            continue
+        approach = (x, end, "integers" if type(node) is sp.Sum else side)
+        # Comparison with 1/(t log t), where t is the distance from a finite end, or from 0.
+        distance = inert(sp.Abs, x if end in INFINITIES else x - end)
+        yield _stays_away_from_zero(inert(sp.Mul, body, distance, sp.log(distance)), approach)
+    if type(node) is sp.Integral:
+        for primitive in islice(Integrator(context, node).candidates(plain(body)), 1):
+            kernel.differentiate(under(context, node), derivative_of(primitive, x), body)
+            yield any(_limit(primitive, end) in INFINITIES for end in end_approaches(node))

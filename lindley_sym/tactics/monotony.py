@@ -1,0 +1,140 @@
+"""Identities and inequalities from the sign of a derivative and the value at one end."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel.claims import RELATION, SIGNS
+from lindley_sym.kernel.terms import INFINITIES, free, fresh, over
+from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.vocabulary import inert
+from lindley_sym.tactics.algebra import inverse, plain
+from lindley_sym.tactics.calculus import binders, under
+from lindley_sym.tactics.integration import by_primitive
+from lindley_sym.tactics.prover import FAILURES, Prover, in_cases
+from lindley_sym.tactics.tidy import tidy
+
+# How many derivatives may be taken in turn, and how often the range may be cut.
+_ORDER = 6
+_CUTS = 2
+
+
+def mirrored(relation: str) -> str:
+    return RELATION[frozenset(-sign for sign in SIGNS[relation])]
+
+
+def by_derivative(search: Prover, context: Context, claim: Claim) -> Fact:
+    if binders(claim.left, claim.right) or claim.relation not in ("=", "<", "<=", ">", ">="):
+        raise Rejected("the method needs a relation between closed forms")
+    reasoner = context.reasoner()
+    gap = plain(claim.left) - plain(claim.right)
+    for x in sorted(free(gap), key=lambda x: (reasoner.holds(integer(x)), gap.count(x), x.name)):
+        with search.attempt():
+            return _Along(search, x, _ORDER if claim.relation != "=" else 1).prove(context, claim)
+    raise Rejected("no derivative settles it")
+
+
+class _Along:
+    """The method, in one variable."""
+
+    def __init__(self, search: Prover, x: sp.Symbol, order: int, cuts: int = _CUTS) -> None:
+        self.search, self.x, self.order, self.cuts = search, x, order, cuts
+
+    def prove(self, context: Context, claim: Claim) -> Fact:
+        reasoner, x = context.reasoner(), self.x
+        gap, ends = plain(claim.left) - plain(claim.right), list(self._ends(context))
+        for end, _ in ends:
+            if end not in INFINITIES and 0 in reasoner.sign_of(x - end):
+                return self._cut(context, claim, end, self)
+        slope = tidy(reasoner, reasoner.derivative(gap, x))
+        for end, side in ends:
+            with self.search.attempt():
+                return self._from_end(context, claim, gap, end, side)
+        for point in self._turning_points(context, gap, slope) if self.cuts else ():
+            with self.search.attempt():
+                piece = _Along(self.search, x, self.order, self.cuts - 1)
+                return self._cut(context, claim, point, piece)
+        raise Rejected("no derivative settles it")
+
+    def _cut(self, context: Context, claim: Claim, point: sp.Expr, piece: "_Along") -> Fact:
+        def method(case: Context, goal: Claim) -> Fact:
+            if case.assumptions[-1].relation == "=":
+                return self.search.prove(case, goal)
+            return piece.easily_or_so(case, goal)
+
+        return in_cases(context, claim, self.x - point, method)
+
+    def easily_or_so(self, context: Context, claim: Claim) -> Fact:
+        with self.search.attempt():
+            return self.search.routine(context, claim)
+        if self.order == 0:
+            raise Rejected("too many derivatives are needed")
+        return self.prove(context, claim)
+
+    def _ends(self, context: Context) -> Iterator[tuple[sp.Expr, int]]:
+        """The bounds on the variable, each with the side (1 for above) on which it lies."""
+        reasoner, x = context.reasoner(), self.x
+        bounds = []
+        for claim in reversed(context.assumptions):
+            if x in claim.free_symbols and claim.relation in SIGNS:
+                with suppress(*FAILURES):
+                    bound = inverse(plain(claim.left) - plain(claim.right), x, sp.S.Zero)
+                    bounds += [bound] * reasoner.is_defined(bound)
+        for side in (1, -1):
+            found = [b for b in bounds if reasoner.sign_of(side * (x - b)) in ({1}, {0, 1})]
+            yield from ((end, side) for end in dict.fromkeys(found or [-side * sp.oo]))
+
+    def _turning_points(self, context: Context, gap: sp.Expr, slope: sp.Expr) -> Iterator[sp.Expr]:
+        reasoner, x = context.reasoner(), self.x
+        roots = []
+        for factor in sp.Mul.make_args(slope):
+            with suppress(*FAILURES):
+                roots += [inverse(factor, x, sp.S.Zero)] if x in free(factor) else []
+        for point in dict.fromkeys(
+            [*roots, sp.S.Zero, sp.S.One, *sorted(free(gap) - {x}, key=str)]
+        ):
+            if reasoner.is_defined(point) and {-1, 1} <= reasoner.sign_of(x - point):
+                touching = reasoner.inside([], [equal(x, point)])
+                if point in roots or touching.holds(equal(gap, 0)):
+                    yield point
+
+    def _from_end(
+        self, context: Context, claim: Claim, gap: sp.Expr, end: sp.Expr, side: int
+    ) -> Fact:
+        """The gap at x is its limit at `end`, plus or minus the integral of its slope between."""
+        search, x = self.search, self.x
+        t = fresh("t", gap, end, *(c.left - c.right for c in context.assumptions))
+        moving, ends = plain(gap, {x: t}), (end, x)[::side]
+        start = search.value(context, Limit(moving, (t, end, "above" if side > 0 else "below")))
+        weak = RELATION[SIGNS[claim.relation] | {0}]
+        begins = search.routine(context, Claim(start.claim.right, weak))
+        inner = under(context, over(sp.Integral, 1, t, *ends))
+        slope = tidy(reasoner := inner.reasoner(), reasoner.derivative(moving, t))
+        relation = claim.relation if side > 0 else mirrored(claim.relation)
+        rising = _Along(search, t, self.order - 1, min(self.cuts, 1))._signed(
+            inner, slope, relation
+        )
+        node = over(sp.Integral, slope, t, *ends)
+        area = by_primitive(search, context, node, moving)
+        sign = kernel.termwise(context.using(area), Claim(node, relation), rising)
+        rest = inert(sp.Add, claim.right, inert(sp.Mul, sp.Integer(side), node), start.claim.right)
+        return kernel.join(
+            context,
+            kernel.deduce(context.using(area), equal(claim.left, rest)),
+            kernel.deduce(context.using(sign, begins), Claim(rest, claim.relation, claim.right)),
+        )
+
+    def _signed(self, context: Context, slope: sp.Expr, relation: str) -> Fact:
+        """The sign of a product, from that of its one doubtful factor."""
+        reasoner, factors = context.reasoner(), sp.Mul.make_args(slope)
+        doubtful = [f for f in factors if reasoner.sign_of(f) not in ({1}, {-1})]
+        if len(doubtful) != 1 or len(factors) == 1:
+            return self.easily_or_so(context, Claim(slope, relation))
+        same = reasoner.sign_of(slope / doubtful[0]) == {1}
+        core = self.easily_or_so(
+            context, Claim(doubtful[0], relation if same else mirrored(relation))
+        )
+        return kernel.deduce(context.using(core), Claim(slope, relation))

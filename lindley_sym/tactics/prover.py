@@ -1,0 +1,137 @@
+"""What the methods of the search share: how they call one another, and when they split cases."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+import sympy as sp
+from sympy.polys.polyerrors import BasePolynomialError
+
+from lindley_sym import kernel
+from lindley_sym.errors import InputError
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, equal
+from lindley_sym.kernel.claims import SIGNS
+from lindley_sym.kernel.reasoner import Reasoner
+from lindley_sym.kernel.terms import free, scope_of, with_body
+from lindley_sym.symbolic.program import check_time
+from lindley_sym.symbolic.vocabulary import inert
+from lindley_sym.tactics.algebra import inverse, plain
+from lindley_sym.tactics.calculus import binders, under
+from lindley_sym.tactics.tidy import tidy
+
+# How a guess goes wrong: the kernel refuses it, or SymPy cannot form it.
+FAILURES = (Rejected, InputError, ZeroDivisionError, BasePolynomialError)
+
+
+class Prover(ABC):
+    def __init__(self) -> None:
+        # Quantities whose sign some method would have liked to know.
+        self.doubts: list[sp.Expr] = []
+
+    @abstractmethod
+    def prove(self, context: Context, claim: Claim) -> Fact:
+        """By every method."""
+
+    @abstractmethod
+    def routine(self, context: Context, claim: Claim) -> Fact:
+        """By algebra, closed forms, known identities and cases."""
+
+    @abstractmethod
+    def value(self, context: Context, node: sp.Expr) -> Fact:
+        """An integral, sum, limit or derivative equals a simpler expression."""
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Try a method. If it fails, remember what it could not show."""
+        check_time()
+        try:
+            yield
+        except FAILURES as error:
+            self.note(error)
+
+    def note(self, error: Exception) -> None:
+        if isinstance(error, Unshown) and SIGNS.get(error.condition.relation, {0}) != {0}:
+            with suppress(*FAILURES):
+                self.doubts.append(plain(error.condition.left) - plain(error.condition.right))
+
+    def sign(self, reasoner: Reasoner, expr: sp.Expr) -> int:
+        """The one sign that `expr` has; otherwise it becomes a doubt."""
+        reasoner.require_defined(expr)
+        if len(signs := reasoner.sign_of(expr)) != 1:
+            raise Unshown(Claim(expr, ">"))
+        return min(signs)
+
+    def pivots(self, context: Context, since: int, among: Iterable[sp.Symbol]) -> Iterator[sp.Expr]:
+        """The later doubts, in these variables only, whose sign is still open."""
+        reasoner, allowed = context.reasoner(), set(among)
+        for doubt in dict.fromkeys(self.doubts[since:]):
+            with suppress(*FAILURES):
+                if binders(doubt) or not free(doubt) & allowed or not reasoner.is_defined(doubt):
+                    continue
+                if len(reasoner.sign_of(doubt)) < 2:
+                    continue
+                for factor, _ in reasoner.normal(doubt).factors()[1]:
+                    pivot = _simplest(reasoner, tidy(reasoner, factor))
+                    if free(pivot) and free(pivot) <= allowed and len(reasoner.sign_of(pivot)) > 1:
+                        yield pivot
+
+    def linear(
+        self, context: Context, node: sp.Expr, parts: Iterable[tuple[sp.Expr, Fact]]
+    ) -> Fact:
+        """The value of `node`, whose body is a weighted sum of the bodies of those in `parts`."""
+        parts = list(parts)
+        facts = [fact for _, fact in parts]
+        total = weighted((weight, fact.claim.left) for weight, fact in parts)
+        bodies = weighted((weight, scope_of(fact.claim.left)[0]) for weight, fact in parts)
+        pointwise = self.routine(under(context, node), equal(scope_of(node)[0], bodies))
+        spread = kernel.termwise(context.using(*facts), equal(node, total), pointwise)
+        return resolved(context, spread, facts)
+
+    def through(self, context: Context, node: sp.Expr, body: sp.Expr) -> Fact:
+        """The value of `node`, by way of an equal body."""
+        return self.linear(context, node, [(sp.S.One, self.value(context, with_body(node, body)))])
+
+
+def weighted(terms: Iterable[tuple[sp.Expr, sp.Expr]]) -> sp.Expr:
+    products = [term if weight == 1 else inert(sp.Mul, weight, term) for weight, term in terms]
+    return inert(sp.Add, *products) if products else sp.S.Zero
+
+
+def _simplest(reasoner: Reasoner, pivot: sp.Expr) -> sp.Expr:
+    """x − 1 in place of log x: the kernel learns more from its sign."""
+    for x in sorted(free(pivot), key=str) if not pivot.is_polynomial() else ():
+        with suppress(*FAILURES):
+            simpler = x - inverse(pivot, x, sp.S.Zero)
+            if reasoner.is_defined(simpler) and len(reasoner.sign_of(simpler)) > 1:
+                return simpler
+    return pivot
+
+
+def branches(context: Context, pivot: sp.Expr) -> list[Context]:
+    """A context for each sign that `pivot` can have."""
+    signs = context.reasoner().sign_of(pivot)
+    cases = (context.assume(Claim(pivot, r)) for r in (">", "<", "=") if signs & SIGNS[r])
+    return [case for case in cases if not case.reasoner().is_absurd()]
+
+
+def in_cases(
+    context: Context, claim: Claim, pivot: sp.Expr, method: Callable[[Context, Claim], Fact]
+) -> Fact:
+    facts = [method(case, claim) for case in branches(context, pivot)]
+    return kernel.by_cases(context, claim, pivot, *facts)
+
+
+def chained(context: Context, *links: Fact) -> Fact:
+    return links[0] if len(links) == 1 else kernel.join(context, *links)
+
+
+def resolved(context: Context, fact: Fact, values: Iterable[Fact]) -> Fact:
+    """`fact`, with these values put into its right side."""
+    values = list(values)
+    right = plain(fact.claim.right, {each.claim.left: each.claim.right for each in values})
+    if right == fact.claim.right:
+        return fact
+    if len(values) == 1 and values[0].claim == equal(fact.claim.right, right):
+        return kernel.join(context, fact, values[0])
+    link = kernel.deduce(context.using(*values), equal(fact.claim.right, right))
+    return kernel.join(context, fact, link)

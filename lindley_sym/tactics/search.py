@@ -1,0 +1,250 @@
+"""Finding a kernel proof of a claim, with no hint of how.
+
+Integrals, sums, limits and derivatives are replaced by their values. What is left goes to algebra,
+with the laws of the special functions, and by cases on any sign that a method was unsure of.
+Derivatives and induction come last.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import sympy as sp
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, as_claim, equal
+from lindley_sym.kernel.claims import SIGNS
+from lindley_sym.kernel.terms import free, identity
+from lindley_sym.symbolic.program import check_time
+from lindley_sym.symbolic.vocabulary import nodes
+from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.calculus import binders
+from lindley_sym.tactics.closed_forms import closed_form
+from lindley_sym.tactics.convergence import by_comparison
+from lindley_sym.tactics.function_laws import Laws
+from lindley_sym.tactics.induction import by_induction
+from lindley_sym.tactics.matching import by_matching
+from lindley_sym.tactics.monotony import by_derivative
+from lindley_sym.tactics.prover import FAILURES, Prover, branches, chained, in_cases
+from lindley_sym.tactics.tidy import tidy
+
+Method = Callable[[Context, Claim], Fact]
+# How deep each way of making new goals may nest.
+_DEPTHS = {"cases": 5, "value cases": 3, "value": 14, "matching": 2, "derivative": 2}
+_DEPTHS |= {"induction": 1, "comparison": 1, "condition": 2}
+
+
+def prove_claim(context: Context, claim: Claim | sp.Rel) -> Fact:
+    """A proof of the claim, or `Rejected`. It heeds `symbolic.program.time_limit`."""
+    return Search().prove(context, as_claim(claim))
+
+
+def evaluated(context: Context, node: sp.Expr) -> Fact:
+    """An integral, sum, limit or derivative equals its closed form."""
+    fact = Search().value(context, node)
+    if binders(fact.claim.right):
+        raise Rejected(f"no closed form was found for {node}")
+    return fact
+
+
+def automatic(context: Context, claim: Claim) -> Iterator[Fact]:
+    """The search, as the justification of a step in a calculation."""
+    yield prove_claim(context, claim)
+
+
+def _from_first_principles(context: Context, claim: Claim) -> Fact:
+    return Search(laws=False).prove(context, claim)
+
+
+class Search(Prover):
+    def __init__(self, laws: bool = True) -> None:
+        super().__init__()
+        self._laws = laws
+        self._depths = dict.fromkeys(_DEPTHS, 0)
+        # For each binder that was tried: its value or why there is none, and the doubts raised.
+        self._values: dict[tuple[Context, sp.Expr], tuple[Fact | Rejected, list[sp.Expr]]] = {}
+
+    @contextmanager
+    def _nested(self, way: str) -> Iterator[None]:
+        check_time()
+        if self._depths[way] == _DEPTHS[way]:
+            raise Rejected("the search has gone as deep as it goes")
+        self._depths[way] += 1
+        try:
+            yield
+        finally:
+            self._depths[way] -= 1
+
+    def routine(self, context: Context, claim: Claim) -> Fact:
+        return self._solve(context, claim, thorough=False)
+
+    def prove(self, context: Context, claim: Claim) -> Fact:
+        return self._solve(context, claim, thorough=True)
+
+    def values(self, context: Context, *formulas: sp.Expr) -> list[Fact]:
+        """The values that can be found for the outermost binders, and for those in the values."""
+        facts: list[Fact] = []
+        pending, seen = binders(*formulas), set()
+        while pending and len(facts) < 200:
+            if (key := identity(node := pending.pop(0))) not in seen:
+                seen.add(key)
+                with self.attempt():
+                    facts.append(self.value(context, node))
+                    pending += binders(facts[-1].claim.right)
+        return facts
+
+    def known_values(self, context: Context, *formulas: sp.Expr) -> list[Fact]:
+        """The closed forms that have been found so far."""
+        found = (self._values.get((context, node), (None,))[0] for node in binders(*formulas))
+        return [fact for fact in found if isinstance(fact, Fact)]
+
+    def _solve(self, context: Context, claim: Claim, thorough: bool) -> Fact:
+        check_time()
+        mark = len(self.doubts)
+        if not binders(claim.left, claim.right):
+            with suppress(Rejected):
+                return kernel.deduce(context, claim)
+        try:
+            return self._directly(context, claim, mark, thorough)
+        except FAILURES as error:
+            failure = error if isinstance(error, Rejected) else Rejected(str(error))
+            if not isinstance(error, Unshown) or error.needed_by is not None:
+                self.note(error)
+        variables = free(claim.left) | free(claim.right)
+        if (pivot := next(self.pivots(context, mark, variables), None)) is not None:
+            with self.attempt(), self._nested("cases"):
+                return in_cases(context, claim, pivot, partial(self._solve, thorough=thorough))
+        if thorough and claim.relation in SIGNS:
+            with self.attempt(), self._nested("induction"):
+                return by_induction(self, context, claim)
+        raise failure
+
+    def _directly(self, context: Context, claim: Claim, mark: int, thorough: bool) -> Fact:
+        facts = self.values(context, claim.left, claim.right)
+        known = self._defined(context, context.using(*facts), claim, thorough)
+        with suppress(Rejected):
+            if known != context:
+                return kernel.deduce(known, claim)
+        left, right = (_with_values(side, facts) for side in (claim.left, claim.right))
+        simpler = Claim(left, claim.relation, right) if facts else claim
+        conditions = context.using(*(fact for fact in known.facts if fact not in facts))
+        fact = self._closed(conditions, simpler, mark, thorough)
+        if simpler == claim:
+            return fact
+        first, last = equal(claim.left, left), equal(right, claim.right)
+        return kernel.join(context, kernel.deduce(known, first), fact, kernel.deduce(known, last))
+
+    def _defined(self, context: Context, known: Context, claim: Claim, thorough: bool) -> Context:
+        """`known`, with the facts that show both sides to be defined."""
+        for node in binders(claim.left, claim.right):
+            if type(node) in (sp.Integral, sp.Sum) and not known.reasoner().is_defined(node):
+                with self.attempt(), self._nested("comparison"):
+                    known = known.using(by_comparison(self, context, node))
+        for _ in range(8):
+            try:
+                reasoner = known.reasoner()
+                reasoner.require_defined(claim.left)
+                reasoner.require_defined(claim.right)
+                break
+            except Unshown as error:
+                if not thorough or error.needed_by is None:
+                    raise
+                known = known.using(self._condition(context, error))
+        return known
+
+    def _condition(self, context: Context, error: Unshown) -> Fact:
+        condition = error.condition
+        for relation in (">", "<") if condition.relation == "!=" else (condition.relation,):
+            with suppress(*FAILURES), self._nested("condition"):
+                return self.prove(context, Claim(condition.left, relation, condition.right))
+        raise error
+
+    def _closed(self, context: Context, claim: Claim, mark: int, thorough: bool) -> Fact:
+        """A claim that is defined, and in which no binder has a value."""
+        reasoner = context.reasoner()
+        try:
+            reasoner.require(claim)
+            return kernel.deduce(context, claim)
+        except Unshown as error:
+            failure = error
+        self.doubts += [question.expr for question in reasoner.open_questions]
+        with self.attempt():
+            if self._laws:
+                return self._by_laws(context, claim, thorough)
+        if binders(claim.left, claim.right):
+            with self.attempt(), self._nested("matching"):
+                return by_matching(self, context, claim)
+        elif thorough and not any(self.pivots(context, mark, claim.free_symbols)):
+            with self.attempt(), self._nested("derivative"):
+                return by_derivative(self, context, claim)
+        raise failure
+
+    def _by_laws(self, context: Context, claim: Claim, thorough: bool) -> Fact:
+        laws = Laws(self, context, [claim.left, claim.right], _from_first_principles)
+        if not (facts := list(laws.facts())):
+            raise Rejected("no law applies")
+        known = context.using(*facts)
+        reasoner = known.reasoner()
+        if not reasoner.holds(claim):
+            self.doubts += [question.expr for question in reasoner.open_questions]
+            raise Rejected("the laws do not settle it")
+        return kernel.deduce(known, claim)
+
+    def value(self, context: Context, node: sp.Expr) -> Fact:
+        if (context, node) not in self._values:
+            mark = len(self.doubts)
+            found: Fact | Rejected
+            with self._nested("value"):
+                try:
+                    found = self._tidied(context, self._in_any_case(context, node))
+                except FAILURES as error:
+                    found = Rejected(error)
+            self._values[context, node] = found, self.doubts[mark:]
+        found, doubts = self._values[context, node]
+        if isinstance(found, Rejected):
+            self.doubts += dict.fromkeys(doubts)
+            raise found
+        return found
+
+    def _in_any_case(self, context: Context, node: sp.Expr) -> Fact:
+        """The value, from cases if need be, as long as one formula serves them all."""
+        mark = len(self.doubts)
+        with self.attempt():
+            fact = closed_form(self, context, node)
+            del self.doubts[mark:]
+            return fact
+        if (pivot := next(self.pivots(context, mark, free(node)), None)) is None:
+            raise Rejected("no closed form was found")
+        with self._nested("value cases"):
+            cases = [(case, self.value(case, node)) for case in branches(context, pivot)]
+        for value in dict.fromkeys(fact.claim.right for _, fact in cases):
+            with suppress(*FAILURES):
+                facts = [
+                    chained(case, fact, self.routine(case, equal(fact.claim.right, value)))
+                    for case, fact in cases
+                ]
+                return kernel.by_cases(context, equal(node, value), pivot, *facts)
+        raise Rejected("the value depends on the case")
+
+    def _tidied(self, context: Context, fact: Fact) -> Fact:
+        value = fact.claim.right
+        with suppress(*FAILURES):
+            if not binders(value) and _size(value) > 6:
+                short = tidy(context.reasoner(), value)
+                if _size(short) < _size(value):
+                    return kernel.join(context, fact, kernel.deduce(context, equal(value, short)))
+        return fact
+
+
+def _size(expr: sp.Expr) -> int:
+    return sum(1 for _ in nodes(expr))
+
+
+def _with_values(expr: sp.Expr, facts: list[Fact]) -> sp.Expr:
+    values = {identity(fact.claim.left): fact.claim.right for fact in facts}
+    for _ in facts:
+        found = {node: values[key] for node in binders(expr) if (key := identity(node)) in values}
+        if not found:
+            break
+        expr = plain(expr, found)
+    return expr
