@@ -1,22 +1,26 @@
 """What is true of each kind of atom, as signs of ratios."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import starmap
 
 import sympy as sp
-from flint import fmpq
+from flint import arb, fmpq, fmpq_mpoly
 from sympy.core.function import UndefinedFunction
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import sources
 from lindley_sym.kernel.claims import SIGNS
 from lindley_sym.kernel.normal_form import NormalForm, Signs
-from lindley_sym.kernel.ratios import GENERATORS, Ratio, atoms_in
+from lindley_sym.kernel.ratios import GENERATORS, Ratio, atoms_in, terms_of
 from lindley_sym.kernel.terms import INFINITIES
-from lindley_sym.symbolic.evaluate import evaluate
+from lindley_sym.symbolic.evaluate import compiled
 from lindley_sym.symbolic.functions import LOWER_TAIL
+from lindley_sym.tails.precision import working_precision
 
 POSITIVE, NONNEGATIVE, NONZERO = SIGNS[">"], SIGNS[">="], SIGNS["!="]
-_DIGITS = 15
+_DIGITS, _BITS = 15, 50
+_PRECISIONS = (128, 2048)
 
 
 def _is_closed(value: Ratio) -> bool:
@@ -25,17 +29,42 @@ def _is_closed(value: Ratio) -> bool:
     return all(not isinstance(a.kind, opaque) and all(map(_is_closed, a.args)) for a in atoms)
 
 
+def _as_written(value: Ratio) -> sp.Expr:
+    """`value.expr`, but unevaluated: SymPy would guess the sign of a constant that is nearly 0."""
+
+    def power(index: int, exponent: int) -> sp.Expr:
+        atom = value.field.atoms[index]
+        write = partial(atom.write, evaluate=False) if atom.args else atom.write
+        return sp.Pow(write(*map(_as_written, atom.args)), exponent, evaluate=False)
+
+    def polynomial(poly: fmpq_mpoly) -> sp.Expr:
+        terms = (
+            sp.Mul(sp.Rational(int(c.p), int(c.q)), *starmap(power, monomial), evaluate=False)
+            for monomial, c in terms_of(poly).items()
+        )
+        return sp.Add(*terms, evaluate=False)
+
+    top, bottom = polynomial(value.top), polynomial(value.bottom)
+    return top if bottom == 1 else sp.Mul(top, sp.Pow(bottom, -1, evaluate=False), evaluate=False)
+
+
 def approximate(value: Ratio) -> fmpq | None:
-    """A closed constant to a certified relative error below 10⁻¹³, by ball arithmetic."""
+    """A closed constant to a certified relative error below 10⁻¹³, by ball arithmetic alone."""
     if not _is_closed(value):
         return None
-    try:
-        mantissa, exponent = (result := evaluate(value.expr, digits=_DIGITS)).man_exp
-    except (InputError, Undecided):
-        return None
-    if abs(exponent) > 10_000:
-        return None
-    return fmpq(int(mantissa) * (-1 if result < 0 else 1)) * fmpq(2) ** int(exponent)
+    for bits in _PRECISIONS:
+        try:
+            with working_precision(bits):
+                ball = arb(compiled(_as_written(value)).enclose()[0])
+        except (InputError, Undecided):
+            return None
+        if ball.is_finite() and ball.rel_accuracy_bits() >= _BITS:
+            mantissa, exponent = ball.mid().man_exp()
+            if abs(exponent) > 10_000:
+                return None
+            excess = max(mantissa.bit_length() - _BITS, 0)
+            return fmpq(mantissa >> excess) * fmpq(2) ** int(exponent + excess)
+    return None
 
 
 def atom_bounds(form: NormalForm, index: int) -> Iterator[tuple[Ratio, Signs]]:

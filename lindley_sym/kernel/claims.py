@@ -16,6 +16,7 @@ SIGNS: dict[str, frozenset[int]] = {
 RELATION = {signs: relation for relation, signs in SIGNS.items()}
 INTEGER = "integer"
 POSITIVE_DEFINITE = "positive definite"
+_RELATIONS = (*SIGNS, INTEGER, POSITIVE_DEFINITE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Claim:
     right: sp.Expr = sp.S.Zero
 
     def __post_init__(self) -> None:
-        if self.relation not in (*SIGNS, INTEGER, POSITIVE_DEFINITE):
+        if type(self.relation) is not str or self.relation not in _RELATIONS:
             raise Rejected(f"{self.relation!r} is not a relation")
         for side in ("left", "right"):
             object.__setattr__(self, side, sp.sympify(getattr(self, side), strict=True))

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Concatenate, ParamSpec, final
+from inspect import Parameter, signature
+from typing import Concatenate, ParamSpec, final, get_origin, get_type_hints
 
 import sympy as sp
 
 from lindley_sym.kernel.claims import POSITIVE_DEFINITE, Claim, Rejected, as_claim
 from lindley_sym.kernel.facts import Fact, _make_fact
 from lindley_sym.kernel.reasoner import Reasoner
-from lindley_sym.kernel.terms import check_matrix, check_vocabulary
+from lindley_sym.kernel.terms import check_matrix, check_vocabulary, free
 
 Arguments = ParamSpec("Arguments")
 
@@ -62,9 +63,9 @@ class Context:
     def without(self, variables: Iterable[sp.Symbol]) -> "Context":
         """Forget all that is assumed of `variables`, as one must to go under their binder."""
         hidden = set(variables)
-        kept = tuple(c for c in self.assumptions if hidden.isdisjoint(c.free_symbols))
+        kept = tuple(c for c in self.assumptions if hidden.isdisjoint(free(c)))
         facts = (f for f in self.facts if set(f.assumptions).issubset(kept))
-        return Context(kept, tuple(f for f in facts if hidden.isdisjoint(f.claim.free_symbols)))
+        return Context(kept, tuple(f for f in facts if hidden.isdisjoint(free(f.claim))))
 
     def reasoner(self) -> Reasoner:
         """A fresh reasoner. Tactics may question it freely: its answers are not facts."""
@@ -82,14 +83,19 @@ def _rule(
     def decorate(
         check: Callable[Concatenate[Reasoner, Arguments], Claim],
     ) -> Callable[Concatenate[Context, Arguments], Fact]:
+        parameters, kinds = signature(check), get_type_hints(check)
+
         @wraps(check)
         def apply(context: Context, /, *args: Arguments.args, **named: Arguments.kwargs) -> Fact:
             if type(context) is not Context:
                 raise Rejected("a rule needs a context")
             given = (*args, *named.values())
-            for argument in given:
-                _check_argument(argument)
+            _, *bound = parameters.bind(context, *args, **named).arguments.items()
             try:
+                for key, argument in bound:
+                    many = parameters.parameters[key].kind is Parameter.VAR_POSITIONAL
+                    for each in argument if many else (argument,):
+                        _check_argument(each, kinds[key])
                 reasoner = Context.reasoner(context)
                 claim = checked_claim(check(reasoner, *args, **named))
             except RecursionError:
@@ -105,17 +111,19 @@ def _rule(
     return decorate
 
 
-def _check_argument(argument: object) -> None:
-    """Only real facts are premises, and a look-alike is never taken for one."""
-    if isinstance(argument, Claim):
-        checked_claim(argument)
-    elif type(argument) is dict:
-        for part in (*argument, *argument.values()):
-            check_vocabulary(part)
-    elif isinstance(argument, sp.Basic):
+def _check_argument(argument: object, kind: object) -> None:
+    """An argument is what its annotation says, so a look-alike is never taken for a fact."""
+    expected = get_origin(kind) or kind
+    if expected in (sp.Expr, sp.Symbol) and isinstance(argument, sp.Basic):
         check_vocabulary(argument)
-    elif type(argument) is not Fact:
-        raise Rejected(f"{argument!r} is not a fact, a claim or an expression")
+    elif type(argument) is not expected:
+        wanted: dict[object, str] = {Fact: "a fact", Claim: "a claim", dict: "a dict"}
+        raise Rejected(f"{argument!r} is not {wanted.get(expected, 'a SymPy expression')}")
+    elif isinstance(argument, Claim):
+        checked_claim(argument)
+    elif isinstance(argument, dict):
+        for part in (*argument, *argument.values()):
+            _check_argument(part, sp.Expr)
 
 
 @_rule("specialisation")

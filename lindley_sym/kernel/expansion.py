@@ -212,7 +212,7 @@ def _ask(
     check_vocabulary(Limit(variable, approach))
     if point not in INFINITIES:
         reasoner.require_defined(point)
-    if variable in point.free_symbols:
+    if variable in free(point):
         raise Rejected(f"{variable} cannot approach {point}")
 
     def answer(direction: int) -> Answer:

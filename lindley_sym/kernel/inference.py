@@ -56,18 +56,22 @@ def _full_exponential_family(
 ) -> tuple[list[sp.Expr], list[Claim]]:
     """Check that the likelihood is one. Returns its scores, and the ranges of its statistics."""
     _, likelihood, parameters, statistics = node.args
-    density, ranges = total.claim.left, []
+    density = total.claim.left
+    ranges: list[Claim] = []
     for parameter in parameters:
         within(reasoner, derivative_of(sp.S.One, parameter), total).require(equal(density, 1))
     for statistic in reversed(statistics):
         body, variable, low, high = range_of(density)
-        moves = (low.free_symbols | high.free_symbols) & {*parameters, *statistics}
+        moves = (free(low) | free(high)) & {*parameters, *statistics}
         if type(density) is not sp.Integral or variable != statistic or moves:
             raise Rejected(f"{total.claim} does not integrate over a fixed range of {statistic}")
         reasoner.require_ordered(density)
         density, ranges = body, ranges + inside_range(density)
 
-    inner = reasoner.inside(statistics, ranges)
+    # It must be such a family all around the parameters, where only these open conditions hold.
+    nearby = [c for c in total.assumptions if not free(c).isdisjoint(parameters)]
+    nearby = [c for c in nearby if free(c).isdisjoint(statistics)]
+    inner = reasoner.inside([*parameters, *statistics], [*nearby, *ranges])
     scores = [inner.derivative(sp.log(likelihood, evaluate=False), p) for p in parameters]
     for parameter, score in zip(parameters, scores, strict=True):
         inner.require(equal(inner.derivative(sp.log(density, evaluate=False), parameter), score))

@@ -27,7 +27,7 @@ def _approaches(reasoner: Reasoner, node: sp.Expr) -> tuple[Approach, ...]:
         raise Rejected(f"{node} is not a limit")
     for point in operands(node):
         reasoner.require_defined(point)
-        if not point.free_symbols.isdisjoint(node.bound_symbols):
+        if not free(point).isdisjoint(node.bound_symbols):
             raise Rejected(f"the point {point} moves with the limit")
     return node.approaches
 
@@ -36,9 +36,9 @@ def near(reasoner: Reasoner, node: sp.Expr, *facts: Fact) -> Reasoner:
     """Reason close to the point of a limit, where the assumptions of `facts` must hold."""
     approaches = _approaches(reasoner, node)
     moving = set(node.bound_symbols)
-    needed = [c for fact in facts for c in fact.assumptions if c.free_symbols & moving]
+    needed = [c for fact in facts for c in fact.assumptions if free(c) & moving]
     for claim in needed:
-        own = [a for a in approaches if a[0] in claim.free_symbols]
+        own = [a for a in approaches if a[0] in free(claim)]
         if len(own) > 1:
             raise Rejected(f"{claim} ties together variables that move independently")
         require_eventually(reasoner, claim, own[0])
@@ -54,7 +54,7 @@ def within(reasoner: Reasoner, node: sp.Expr, fact: Fact) -> Reasoner:
         return near(reasoner, node, fact)
     _, (x,), _ = scope_of(node)
     if type(node) is sp.Derivative:
-        conditions = [c for c in fact.assumptions if x in c.free_symbols]
+        conditions = [c for c in fact.assumptions if x in free(c)]
         for claim in conditions:
             reasoner.require(claim)
             reasoner.require_continuous(claim.left, [x])
@@ -113,7 +113,7 @@ def termwise(reasoner: Reasoner, claim: Claim, pointwise: Fact) -> Claim:
     if type(node) is sp.Derivative or (type(node) is Limit and 0 not in SIGNS[relation]):
         raise Rejected(f"{relation} does not pass through {node}")
     trapped = Claim(body, ">=" if "<" in relation else "<=")
-    if type(node) is Limit or not inner.holds(trapped):
+    if type(node) is Limit or not (reasoner.is_defined(node) or inner.holds(trapped)):
         reasoner.require_defined(node)
     if 0 not in SIGNS[relation] and len(operands(node)) == 2:
         _, _, low, high = range_of(node)
@@ -136,7 +136,7 @@ def by_continuity(reasoner: Reasoner, node: sp.Expr, value: sp.Expr) -> Claim:
     arrived = [equal(variable, point) for variable, point, _ in _approaches(reasoner, node)]
     if any(claim.right in INFINITIES for claim in arrived):
         raise Rejected("continuity needs a finite point")
-    if not value.free_symbols.isdisjoint(node.bound_symbols):
+    if not free(value).isdisjoint(node.bound_symbols):
         raise Rejected(f"{value} still depends on the variable of the limit")
     inner = reasoner.inside(node.bound_symbols, arrived)
     inner.require_continuous(node.body, node.bound_symbols)
@@ -168,14 +168,14 @@ def squeeze(reasoner: Reasoner, node: sp.Expr, value: sp.Expr, below: Fact, abov
 def limit_of_sum(reasoner: Reasoner, node: sp.Expr) -> Claim:
     _approaches(reasoner, node)
     term, k, low, high = range_of(node.body)
-    fixed = low.free_symbols | high.free_symbols | {k}
+    fixed = free(low) | free(high) | {k}
     if (
         type(node.body) is not sp.Sum
         or len(operands(node.body)) != 2
         or fixed & set(node.bound_symbols)
     ):
         raise Rejected(f"{node.body} is not a finite sum with a fixed range")
-    if any(k in point.free_symbols for point in operands(node)):
+    if any(k in free(point) for point in operands(node)):
         raise Rejected(f"the point of {node} depends on {k}")
     exchanged = over(sp.Sum, with_body(node, term), k, low, high)
     reasoner.require_ordered(exchanged)
@@ -188,17 +188,16 @@ def _limiting_integral(reasoner: Reasoner, node: sp.Expr, pointwise: Fact) -> sp
     approach, *others = _approaches(reasoner, node)
     body, u, low, high = range_of(node.body)
     inside_range(node.body)
-    if (
-        others
-        or type(node.body) is not sp.Integral
-        or u in approach[1].free_symbols | {approach[0]}
-    ):
+    if others or type(node.body) is not sp.Integral or u in free(approach[1]) | {approach[0]}:
         raise Rejected(f"{node} is not the limit of an integral in one other variable")
     everywhere = reasoner.inside([u])
     everywhere.admit(pointwise)
     everywhere.require(equal(with_body(node, body), pointwise.claim.right))
-    ends = (tends_to(reasoner, end, approach) for end in (low, high))
-    return over(sp.Integral, pointwise.claim.right, u, *(getattr(e, "expr", e) for e in ends))
+    limits = [tends_to(reasoner, end, approach) for end in (low, high)]
+    ends = [getattr(limit, "expr", limit) for limit in limits]
+    if not all(same_point(reasoner, *pair) for pair in zip(limits, ends, strict=True)):
+        raise Rejected(f"cannot write down the limits of the ends of {node.body}")
+    return over(sp.Integral, pointwise.claim.right, u, *ends)
 
 
 @_rule("Scheffé's lemma")
@@ -236,9 +235,9 @@ def dominated_convergence(reasoner: Reasoner, node: sp.Expr, pointwise: Fact, bo
     fixed = (u, value, envelope, *operands(node.body))
     if (
         type(node.body) is not sp.Integral
-        or any(part.free_symbols & moving for part in fixed)
-        or any(u in point.free_symbols for point in operands(node))
-        or any(u in c.free_symbols and c.free_symbols & moving for c in bound.assumptions)
+        or any(free(part) & moving for part in fixed)
+        or any(u in free(point) for point in operands(node))
+        or any(u in free(c) and free(c) & moving for c in bound.assumptions)
     ):
         raise Rejected(f"{envelope} is not one fixed bound for the integrands of {node}")
     reasoner.require_defined(with_body(node.body, envelope))

@@ -9,7 +9,7 @@ from lindley_sym.kernel.context import _rule
 from lindley_sym.kernel.facts import Fact
 from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.signs import plus
-from lindley_sym.kernel.terms import identity, substitute
+from lindley_sym.kernel.terms import free, identity, substitute
 
 
 def instance(claim: Claim, values: dict[sp.Symbol, sp.Expr], literal: bool = True) -> Claim:
@@ -71,7 +71,7 @@ def by_induction(
     reasoner: Reasoner, claim: Claim, n: sp.Symbol, start: sp.Expr, base: Fact, step: Fact
 ) -> Claim:
     """`base` gives the claim at `start`. `step` gives it at n + 1, and may assume it at n."""
-    if not n.is_Symbol or n in start.free_symbols:
+    if not n.is_Symbol or n in free(start):
         raise Rejected(f"cannot start an induction on {n} at {start}")
     in_range = [integer(start), integer(n), Claim(start, "<=", n)]
     for condition in in_range:

@@ -70,8 +70,11 @@ class MatrixAlgebra:
         if not matrix.is_Matrix:
             self.scalars.require_defined(matrix)
             return self._collect([((), self.scalars.normal(matrix))])
-        if kind is sp.ZeroMatrix or Claim(matrix, "=", sp.ZeroMatrix(*matrix.shape)) in self.known:
+        if kind is sp.ZeroMatrix:
             return {}
+        for claim in self.known if kind is sp.MatrixSymbol else ():
+            if claim.left == matrix and claim.relation == "=":
+                return self.expand(claim.right)
         if kind in (sp.MatrixSymbol, sp.Identity):
             return {(Letter(matrix),) if kind is sp.MatrixSymbol else (): self.one}
         if kind is sp.Inverse:
@@ -81,7 +84,7 @@ class MatrixAlgebra:
             return self._collect([(self._transpose(word), c) for word, c in parts[0].items()])
         if kind is sp.MatAdd:
             return self._collect([term for part in parts for term in part.items()])
-        total = {(): self.one}
+        total: Polynomial = {(): self.one}
         for part in parts:
             total = self._times(total, part)
         return total
@@ -134,7 +137,8 @@ class MatrixAlgebra:
                 (word[at], word[at + 1], False),
             ):
                 if isinstance(letter.name, int) and pivots[letter.name] == (neighbour,):
-                    whole, inverse = self._sums[letter.name][0], {(letter,): self.one}
+                    whole = self._sums[letter.name][0]
+                    inverse: Polynomial = {(letter,): self.one}
                     unit = self._times(whole, inverse) if sum_first else self._times(inverse, whole)
                     zero = self._times(
                         {word[:at]: whole[neighbour,] ** -1}, self._minus(unit, {(): self.one})

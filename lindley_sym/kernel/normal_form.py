@@ -10,7 +10,7 @@ atom. Anything else is an atom, equal to another when their arguments are equal.
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import Any
 
@@ -305,7 +305,7 @@ class NormalForm(Field):
         first = self.ratio(summands(exponent.top)[0])
         if len(exponent.top) > 1 and self.is_integer(first):
             return self._parity(first) * self._parity(exponent - first)
-        value = self.opaque("parity", (exponent,), lambda power: (-1) ** power)
+        value = self.opaque("parity", (exponent,), partial(sp.Pow, -1))
         self.rules[len(self.atoms) - 1] = (2, self.number(1))
         return value
 
@@ -326,7 +326,9 @@ class NormalForm(Field):
         return self.opaque(sp.gamma, (x,), sp.gamma)
 
     def _binomial(self, n: Ratio, k: Ratio) -> Ratio:
-        for part in (k, n - k):
+        # An assumption can mention C(−1, 2) = 1, for which the symmetry in k and n − k fails.
+        mirrored = self.sign(n + 1) <= SIGNS[">"]
+        for part in (k, n - k) if mirrored else (k,):
             whole = part.whole
             if whole is not None and 0 <= whole <= _MAX_SHIFT:
                 return prod(((n - j) / (j + 1) for j in range(whole)), start=self.number(1))
@@ -336,7 +338,8 @@ class NormalForm(Field):
         if not doubts:
             return self.normal(BINOMIAL(self.placeholder(n), self.placeholder(k)))
         self.open_questions += doubts
-        return self._find(sp.binomial, (n, n - k)) or self.opaque(sp.binomial, (n, k), sp.binomial)
+        mirror = self._find(sp.binomial, (n, n - k)) if mirrored else None
+        return mirror or self.opaque(sp.binomial, (n, k), sp.binomial)
 
     def _tail(self, function: Any, x: Ratio, *shapes: Ratio) -> Ratio:
         if function.upper:

@@ -30,6 +30,7 @@ from lindley_sym.kernel.terms import (
     check_vocabulary,
     free,
     identity,
+    invites_guess,
     is_polynomial,
     operands,
     range_of,
@@ -94,7 +95,7 @@ def domain(node: sp.Expr, moving: Variables = ()) -> list[list[Claim]]:
 def inside_range(node: sp.Expr) -> list[Claim]:
     """What is known of the variable within an integral or sum whose ends are in order."""
     _, variable, low, high = range_of(node)
-    if low is sp.oo or high is -sp.oo or variable in low.free_symbols | high.free_symbols:
+    if low is sp.oo or high is -sp.oo or variable in free(low) | free(high):
         raise Rejected(f"the ends of {node} must be in order and free of {variable}")
     below = "<=" if type(node) is sp.Sum else "<"
     claims = [integer(variable)] if type(node) is sp.Sum else []
@@ -106,6 +107,7 @@ class Reasoner(SignProver):
     def __init__(self, known: Iterable[Claim], lemmas: set[Lemma] | None = None) -> None:
         super().__init__(set() if lemmas is None else lemmas)
         self.known: list[Claim] = []
+        self._unlearnt: list[Claim] = []
         self._defined: set[object] = set()
         self.matrices = MatrixAlgebra(self, self.known)
         # The signs of plain variables decide the normal form of the rest, so they come first.
@@ -118,7 +120,21 @@ class Reasoner(SignProver):
             self.forms.clear()
             return
         self._defined |= {identity(t) for side in (claim.left, claim.right) for t in subterms(side)}
-        self.learn(claim)
+        self._unlearnt.append(claim)
+
+    def _catch_up(self) -> None:
+        """Learning is slow, and a rule that only looks claims up never needs it."""
+        pending, self._unlearnt = self._unlearnt, []
+        for claim in pending:
+            self.learn(claim)
+
+    def normal(self, expr: sp.Expr) -> Ratio:
+        self._catch_up()
+        return super().normal(expr)
+
+    def is_absurd(self) -> bool:
+        self._catch_up()
+        return super().is_absurd()
 
     def admit(self, fact: Fact) -> None:
         """Use a fact whose assumptions can be shown here."""
@@ -128,7 +144,7 @@ class Reasoner(SignProver):
 
     def inside(self, variables: Variables, conditions: Iterable[Claim] = ()) -> "Reasoner":
         """Reason under a binder, where nothing known of the outer `variables` applies."""
-        kept = (c for c in self.known if c.free_symbols.isdisjoint(variables))
+        kept = (c for c in self.known if free(c).isdisjoint(variables))
         return Reasoner([*kept, *conditions], self.lemmas)
 
     def require(self, claim: Claim) -> None:
@@ -164,6 +180,7 @@ class Reasoner(SignProver):
         return self.matrices.form(expr) if type(expr) is Form else super().summary(expr)
 
     def sign_of(self, expr: sp.Expr) -> Signs:
+        self._catch_up()
         if type(expr) is Form and self.matrices.is_positive(expr):
             return SIGNS[">"]
         return super().sign_of(expr)
@@ -229,7 +246,7 @@ class Reasoner(SignProver):
                 continue
             if type(node) is sp.sign:
                 self.require(Claim(node.args[0], "!="))
-            elif type(node) is Form and not any(v.is_Symbol for v in free(node) & set(moving)):
+            elif type(node) is Form and all(free(c).isdisjoint(moving) for c in _scalars(node)):
                 self.lemmas.add(sources.DEFINITE)
             elif isinstance(node, INSCRUTABLE):
                 raise Rejected(f"cannot show that {node} is continuous")
@@ -254,6 +271,10 @@ class Reasoner(SignProver):
         if isinstance(expr, INSCRUTABLE):
             raise Rejected(f"cannot show that {expr} has a derivative")
         self._require_domain(expr, [x])
+        if invites_guess(expr):
+            # SymPy does not look inside a name.
+            names = (arg if arg.is_Atom else Named(arg, "(#1)", "(#1)", arg) for arg in expr.args)
+            expr = expr.func(*names, evaluate=False)
         return sp.Add(
             *(
                 self._partial(expr, position) * self.derivative(arg, x)
@@ -289,7 +310,7 @@ class Reasoner(SignProver):
             raise Rejected(f"cannot show that {node} may be differentiated term by term")
         total = sp.S.Zero
         for end, direction in ((high, 1), (low, -1)):
-            if x in end.free_symbols:
+            if x in free(end):
                 self.inside([variable], [Claim(variable, "=", end)]).require_continuous(
                     body, [variable]
                 )
@@ -297,9 +318,15 @@ class Reasoner(SignProver):
         return total
 
 
+def _scalars(node: sp.Expr) -> list[sp.Expr]:
+    """The scalar factors within a form or a matrix."""
+    parts = () if type(node) is sp.MatrixSymbol else node.args
+    return [c for part in parts for c in (_scalars(part) if part.is_Matrix else [part])]
+
+
 def _complexity(claim: Claim) -> int:
     if claim.left.is_Matrix:
         return -1
     if not (is_polynomial(claim.left) and is_polynomial(claim.right)):
         return 1000
-    return 0 if claim.relation in ("=", INTEGER) else len(claim.free_symbols)
+    return 0 if claim.relation in ("=", INTEGER) else len(free(claim))

@@ -14,7 +14,7 @@ NORMALISATION = Lemma(
 SYMMETRY = Lemma(
     "symmetry",
     "Symmetry of the distribution functions",
-    "Φ(−z) = 1 − Φ(z), likewise for Student's distribution, and I(x; a, b) = 1 − I(1 − x; b, a).",
+    "Φ(−z) = 1 − Φ(z), likewise for Student's distribution, and I_x(a, b) = 1 − I_(1−x)(b, a).",
     f"{_DLMF}, sections 7.4 and 8.17",
     "dlmf",
 )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from lindley_sym.kernel.claims import Rejected
+from lindley_sym.kernel.claims import Claim, Rejected
 from lindley_sym.symbolic.functions import TAILS
 from lindley_sym.symbolic.notation import Limit, Named
 from lindley_sym.symbolic.summaries import AsymptoticVariance, Form, HalfSpaceShare, Summary, dot
@@ -22,6 +22,7 @@ _ARITY = {
     **dict.fromkeys((sp.Pow, sp.binomial, sp.beta), 2),
     **dict.fromkeys((sp.Add, sp.Mul, sp.Min, sp.Max, *TAILS)),
 }
+_CONSTANTS = {type(sp.S(c)) for c in (-1, 0, 1, 2, sp.S.Half, sp.Rational(1, 3), sp.pi, sp.E)}
 _MATRICES = (
     *(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix),
     *(sp.MatAdd, sp.MatMul, sp.Transpose, sp.Inverse),
@@ -119,12 +120,23 @@ def subterms(node: sp.Expr) -> Iterator[sp.Expr]:
 
 
 @lru_cache(maxsize=1 << 14)
-def free(node: sp.Expr) -> frozenset[sp.Symbol]:
-    """The variables on which the value can depend."""
-    if node.is_Symbol:
+def free(node: sp.Expr | Claim) -> frozenset[sp.Symbol]:
+    """The variables on which the value, or its existence, can depend.
+
+    SymPy's `free_symbols` simplifies the body of a binder first, and so misses the y of y/y.
+    """
+    if isinstance(node, Claim):
+        return free(node.left) | free(node.right)
+    if node.is_Symbol or type(node) is sp.MatrixSymbol:
         return frozenset({node})
-    if isinstance(node, Summary) or node.is_Matrix:
-        return frozenset(node.free_symbols)
+    if type(node) is HalfSpaceShare:
+        weight, vector, normal = node.args
+        return (free(weight) - {vector}) | free(normal)
+    if type(node) is AsymptoticVariance:
+        target, likelihood, parameters, statistics = node.args
+        return free(target) | (free(likelihood) - set(statistics)) | set(parameters)
+    if type(node) is Form or node.is_Matrix:
+        return frozenset().union(*map(free, node.args))
     outer = frozenset().union(*map(free, operands(node)))
     if not isinstance(node, BINDERS):
         return outer
@@ -134,7 +146,7 @@ def free(node: sp.Expr) -> frozenset[sp.Symbol]:
     return outer | (free(body) - set(variables))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 14, typed=True)
 def check_vocabulary(node: sp.Expr) -> None:
     """Refuse anything whose meaning the kernel does not fix, floats and subclasses included."""
     kind = type(node)
@@ -150,10 +162,10 @@ def check_vocabulary(node: sp.Expr) -> None:
     if isinstance(node, Summary):
         _check_summary(node)
     elif kind in BINDERS:
-        body, variables, _ = scope_of(node)
+        body, variables, ends = scope_of(node)
         if len(set(variables)) != len(variables) or not all(v.is_Symbol for v in variables):
             raise Rejected(f"{node} must bind distinct variables")
-        for part in (body, *variables):
+        for part in (body, *variables, *(end for end in ends if end not in INFINITIES)):
             check_vocabulary(part)
         for _, point, side in node.approaches if kind is Limit else ():
             if side not in ("above", "below", "both", *["integers"] * (point in INFINITIES)):
@@ -167,7 +179,7 @@ def check_vocabulary(node: sp.Expr) -> None:
     elif kind in _ARITY:
         if _ARITY[kind] not in (None, len(node.args)):
             raise Rejected(f"{node} has the wrong number of arguments")
-    elif kind is not Named and not isinstance(node, sp.Rational) and node not in (sp.pi, sp.E):
+    elif kind is not Named and kind not in _CONSTANTS:
         raise Rejected(f"the kernel has no meaning for {node}")
     for operand in operands(node):
         check_vocabulary(operand)
@@ -252,6 +264,23 @@ def is_polynomial(node: sp.Expr) -> bool:
     return bool(node.is_Symbol or node.is_Rational)
 
 
+@lru_cache(maxsize=1 << 14)
+def invites_guess(node: sp.Expr) -> bool:
+    """Whether SymPy, in rebuilding `node`, might settle a sign by uncertified floating point."""
+    if type(node) is Named:
+        return False
+    signed = type(node) in (sp.Abs, sp.sign, sp.Min, sp.Max, sp.atan) or (
+        node.is_Pow and not node.exp.is_Integer
+    )
+    if not signed:
+        return any(map(invites_guess, operands(node)))
+    parts = (part for arg in node.args[: 1 if node.is_Pow else None] for part in subterms(arg))
+    return any(
+        type(part) in (sp.Integral, sp.Sum) or (part.is_Function and part.is_number)
+        for part in parts
+    ) or any(map(invites_guess, node.args))
+
+
 def substitute(
     node: sp.Expr, values: Mapping[sp.Symbol, sp.Expr], literal: bool = False
 ) -> sp.Expr:
@@ -260,7 +289,7 @@ def substitute(
     SymPy simplifies as it rebuilds, so y/x can become 1 and lose its hole. That is harmless in a
     conclusion; whatever must still be shown is substituted `literal`ly.
     """
-    present = node.free_symbols if type(node) is Named else free(node)
+    present = free(node) | node.free_symbols if type(node) is Named else free(node)
     values = {old: new for old, new in values.items() if old in present and old != new}
     if not values:
         return node
@@ -274,7 +303,8 @@ def substitute(
     if not isinstance(node, BINDERS):
         args = [substitute(arg, values, literal) for arg in node.args]
         safe = (node.is_Add or node.is_Mul) and all(map(is_polynomial, args))
-        return node.func(*args, evaluate=safe or not literal)
+        written = node.func(*args, evaluate=safe)
+        return written if safe or literal or invites_guess(written) else node.func(*args)
     body, variables, ends = scope_of(node)
     inside = {old: new for old, new in values.items() if old not in variables and old in free(body)}
     clashes = [v for v in variables if any(v in free(new) for new in inside.values())]

@@ -217,7 +217,7 @@ def working_out(expr: sp.Expr) -> Tactic:
 
 
 def reindexed(path: sp.Expr) -> Tactic:
-    """The variable of the sum or integral on the left is `path`, in that of the one on the right."""
+    """The variable of the left side's sum or integral is `path`, in that of the right side's."""
 
     def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
         left, right = _changed(claim)

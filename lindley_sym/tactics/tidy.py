@@ -1,14 +1,18 @@
 """Writing the kernel's normal form back as a formula that a person would write."""
 
+from contextlib import suppress
+
 import sympy as sp
 
+from lindley_sym.kernel import Rejected
 from lindley_sym.kernel.ratios import GENERATORS, Ratio, atoms_in, coefficients, summands
 from lindley_sym.kernel.reasoner import Reasoner
 
 
 def tidy(reasoner: Reasoner, value: Ratio | sp.Expr) -> sp.Expr:
     """A short formula for a defined value. It is a guess until the kernel has compared the two."""
-    content, factors = (value if isinstance(value, Ratio) else reasoner.normal(value)).factors()
+    ratio = value if isinstance(value, Ratio) else reasoner.normal(value)
+    content, factors = _rationalised(reasoner, ratio).factors()
     exponent, parts = reasoner.number(0), []
     for factor, power in factors:
         if factor.atom in reasoner.logarithms:
@@ -28,6 +32,21 @@ def tidy(reasoner: Reasoner, value: Ratio | sp.Expr) -> sp.Expr:
     if not exponent.is_zero:
         parts.append(sp.exp(tidy(reasoner, exponent)))
     return _merged([reasoner.number(content).expr, *parts])
+
+
+def _rationalised(reasoner: Reasoner, value: Ratio) -> Ratio:
+    """Clear square roots from the denominator, where that shows a common factor."""
+    for index in atoms_in(value.bottom):
+        parts = coefficients(value.bottom, index)
+        if reasoner.rules.get(index, (0,))[0] == 2 and len(parts) == 2 and parts[0]:
+            conjugate = parts[0] - parts[1] * GENERATORS[index]
+            with suppress(Rejected):
+                other = reasoner.ratio(value.top * conjugate) / reasoner.ratio(
+                    value.bottom * conjugate
+                )
+                if len(other.top) + len(other.bottom) < len(value.top) + len(value.bottom):
+                    value = other
+    return value
 
 
 def _polynomial(reasoner: Reasoner, value: Ratio) -> sp.Expr:
