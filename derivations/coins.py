@@ -146,7 +146,7 @@ def negbin_limit() -> Proof:
     null = NegativeBinomial(n - y, theta0)
     conjugate = (
         proof.calc("The posterior is that of a fixed number of trials.", pop, given=[a > 0, b > 0])
-        .eq(BINOMIAL_POP.body, "the constants cancel", calculus)
+        .eq(BINOMIAL_POP.body, "a constant factor is immaterial", calculus)
         .eq(closed, "theorem beta-posterior", beta_posterior.at())
         .qed()
     )

@@ -4,6 +4,7 @@ import sympy as sp
 
 from lindley_sym.kernel import Fact
 from lindley_sym.models.distributions import Flat, Normal
+from lindley_sym.models.point_null import marginal_likelihood
 from lindley_sym.models.posterior import posterior
 from lindley_sym.symbolic.functions import normal_cdf, variables
 from lindley_sym.symbolic.notation import Limit, Named
@@ -29,6 +30,7 @@ from .quantities import (
 
 sigma, sigma0, mu0 = variables("sigma sigma0 mu0")
 LIKELIHOOD = Normal(theta, sigma).density(x)
+L = named(LIKELIHOOD, "L(#1)", theta)
 NULL = Normal(theta0, sigma)
 P_UPPER, P_LOWER = upper_tail(NULL, x, theta0, "X"), lower_tail(NULL, x, theta0, "X")
 NORMAL_PRIOR = Normal(mu0, sigma0)
@@ -60,7 +62,7 @@ def normal_flat() -> Proof:
         given=[sigma > 0],
     )
     found = posterior(LIKELIHOOD, Flat(), theta)
-    below, above = (posterior_mass(LIKELIHOOD, Flat(), theta0, x, side) for side in "≤≥")
+    below, above = (posterior_mass(L, Flat(), theta0, x, side) for side in "≤≥")
     greater = (
         proof.calc("As a function of θ, the likelihood is the N(x, σ²) density.", below)
         .eq(mass(found, -sp.oo, theta0), "it integrates to 1", calculus)
@@ -97,18 +99,16 @@ def normal_posterior() -> Proof:
     )
     mean = Named(NORMAL_POSTERIOR.parameters[0], r"\tilde{\mu}", "μ̃")
     sd = Named(NORMAL_POSTERIOR.parameters[1], r"\tilde{\sigma}", "σ̃")
-    joint = LIKELIHOOD * NORMAL_PRIOR.density(theta)
-    marginal = Normal(mu0, sp.sqrt(sigma**2 + sigma0**2)).density(x)
+    joint = L * named(NORMAL_PRIOR.density(theta), "p(#1)", theta)
+    marginal = named(marginal_likelihood(LIKELIHOOD, NORMAL_PRIOR, theta), "m(#1)", x)
     product = (
         proof.calc("Likelihood times prior is a constant times a normal density in θ.", joint)
         .eq(marginal * Normal(mean, sd).density(theta), "completing the square")
         .qed()
     )
-    evidence = sp.Integral(joint, (theta, -sp.oo, sp.oo))
+    bayes = named(joint / sp.Integral(joint, (theta, -sp.oo, sp.oo)), "p(#1 | #2)", theta, x)
     density = (
-        proof.calc(
-            "Bayes' theorem removes the constant.", named(joint / evidence, "p(#1 | #2)", theta, x)
-        )
+        proof.calc("Bayes' theorem removes the constant.", bayes)
         .eq(joint / marginal, "a normal density integrates to 1", calculus)
         .eq(Normal(mean, sd).density(theta), "the line above", product)
         .qed()
@@ -116,7 +116,7 @@ def normal_posterior() -> Proof:
     pop = (
         proof.calc(
             "So the null θ ≤ θ₀ has probability",
-            posterior_mass(LIKELIHOOD, NORMAL_PRIOR, theta0, x),
+            posterior_mass(L, NORMAL_PRIOR, theta0, x),
         )
         .eq(Normal(mean, sd).cdf(theta0), "Φ is an antiderivative", calculus)
         .qed()
@@ -133,7 +133,7 @@ def normal_limit() -> Proof:
         given=[sigma > 0],
     )
     wide = (sigma0, sp.oo, "below")
-    below, above = (posterior_mass(LIKELIHOOD, NORMAL_PRIOR, theta0, x, side) for side in "≤≥")
+    below, above = (posterior_mass(L, NORMAL_PRIOR, theta0, x, side) for side in "≤≥")
 
     def tail(prose: str, pop: Named, closed: sp.Expr, value: sp.Expr, p: Named) -> Fact:
         return (

@@ -3,24 +3,34 @@
 import sympy as sp
 
 from lindley_sym.kernel import Claim, Fact, equal
-from lindley_sym.models.distributions import Beta, Distribution, Normal, Uniform
+from lindley_sym.models.distributions import (
+    REAL_LINE,
+    Beta,
+    Distribution,
+    Interval,
+    Normal,
+    Uniform,
+)
 from lindley_sym.models.point_null import marginal_likelihood, null_probability
-from lindley_sym.symbolic.functions import normal_pdf, variables
+from lindley_sym.symbolic.functions import variables
 from lindley_sym.symbolic.notation import Limit, Named
 from lindley_sym.tactics.calc import Argument, Conditions, theorem
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.tactics.steps import calculus, helped_by, squeezed, termwise
 
 from .coins import BINOMIAL, COUNTS, NULL_INSIDE
-from .normal import LIKELIHOOD, NORMAL_PRIOR, sigma, sigma0
+from .normal import NORMAL_PRIOR, L, sigma, sigma0
 from .quantities import a, b, n, named, theta, theta0, x, y, z
 
 (rho,) = variables("rho")
 MASS = (rho > 0, rho < 1)
 
 
-def averaged(likelihood: sp.Expr, prior: Distribution) -> sp.Expr:
-    return sp.Integral(likelihood * prior.density(theta), (theta, *prior.support))
+def averaged(
+    likelihood: sp.Expr, density: sp.Expr, support: Interval, data: sp.Expr, mark: str = ""
+) -> Named:
+    """The likelihood's average under the alternative."""
+    return named(sp.Integral(likelihood * density, (theta, *support)), "m(#1)", data, mark=mark)
 
 
 def point_null(likelihood: sp.Expr, average: sp.Expr, data: sp.Expr, mark: str = "") -> Named:
@@ -43,28 +53,25 @@ def point_null_posterior() -> Proof:
     )
 
     def against(
-        prose: str, likelihood: sp.Expr, prior: Distribution, data: sp.Expr, given: Conditions
+        prose: str, likelihood: Named, prior: Distribution, data: sp.Expr, given: Conditions
     ) -> Fact:
-        mark, closed = prior.family[0].upper(), marginal_likelihood(likelihood, prior, theta)
-        average = (
-            proof.calc(prose, averaged(likelihood, prior), given)
-            .eq(closed, f"the {'beta' if mark == 'B' else 'normal'} integral", calculus)
-            .qed()
-        )
+        mark, closed = prior.family[0].upper(), marginal_likelihood(likelihood.body, prior, theta)
+        average = averaged(likelihood, prior.density(theta), prior.support, data, mark)
+        integral = f"the {'beta' if mark == 'B' else 'normal'} integral"
+        worked = proof.calc(prose, average, given).eq(closed, integral, calculus).qed()
         return (
-            proof.calc("So", point_null(likelihood, average.claim.left, data, mark), given)
-            .eq(point_null(likelihood, closed, data).body, "the line above", average)
+            proof.calc("So", point_null(likelihood, average, data, mark), given)
+            .eq(point_null(likelihood, closed, data).body, "the line above", worked)
             .qed()
         )
 
-    normal = (
-        "All that is needed is the likelihood's average under the alternative. If that is normal,"
-    )
+    normal = "Bayes' theorem needs only the likelihood's average under the alternative."
+    binomial = named(BINOMIAL, "L(#1)", theta, mark="B")
     counts = [*COUNTS, y >= 0, y <= n, a > 0, b > 0, *NULL_INSIDE]
     return proof.proves(
-        against(normal, LIKELIHOOD, NORMAL_PRIOR, x, [sigma > 0, sigma0 > 0]),
-        against("If it is uniform,", LIKELIHOOD, Uniform(a, b), x, [sigma > 0, a < b]),
-        against("For counts under a beta alternative,", BINOMIAL, Beta(a, b), y, counts),
+        against(normal, L, NORMAL_PRIOR, x, [sigma > 0, sigma0 > 0]),
+        against("Next, the uniform alternative.", L, Uniform(a, b), x, [sigma > 0, a < b]),
+        against("Last, the counts.", binomial, Beta(a, b), y, counts),
     )
 
 
@@ -79,9 +86,9 @@ def lindley_paradox() -> Proof:
     )
     error, sample = sigma / sp.sqrt(n), [n > 0]
     mean = Named(theta0 + z * error, r"\bar{x}", "x̄")
-    likelihood = Normal(theta, error).density(mean)
+    likelihood = named(Normal(theta, error).density(mean), "L(#1)", theta)
     prior = Uniform(theta0 - width / 2, theta0 + width / 2)
-    average = averaged(likelihood, prior)
+    average = averaged(likelihood, prior.density(theta), prior.support, mean)
     probability = point_null(likelihood, average, mean)
     ceiling = (
         proof.calc(
@@ -95,15 +102,15 @@ def lindley_paradox() -> Proof:
         .eq(1 / width, "a normal density integrates to 1", calculus)
         .qed()
     )
-    positive = helped_by(Claim(average, ">"), termwise())
-    at_null = normal_pdf(z) / error
+    positive = helped_by(Claim(average.body, ">"), termwise())
+    at_null = likelihood.xreplace({theta: theta0})
     height = rho * sp.exp(-(z**2) / 2)
     bound = height / (height + (1 - rho) * sigma * sp.sqrt(2 * sp.pi) / (width * sp.sqrt(n)))
     floor = (
         proof.calc("That gives Lindley's bound.", probability, sample)
-        .eq(null_probability(at_null, average, rho), "the mean is z standard errors out", positive)
+        .eq(null_probability(at_null, average, rho), "definition", positive)
         .ge(null_probability(at_null, 1 / width, rho), "the line above", positive, ceiling)
-        .eq(bound)
+        .eq(bound, "the mean is z standard errors out")
         .qed()
     )
     large = (n, sp.oo, "below")
@@ -131,10 +138,8 @@ def bartlett_paradox() -> Proof:
         given=[*MASS, sigma > 0],
     )
     wide = (sigma0, sp.oo, "below")
-    probability, closed = (
-        point_null_posterior().results[0].claim.left,
-        point_null_posterior().results[0].claim.right,
-    )
+    known = point_null_posterior().results[0].claim
+    probability, closed = known.left, known.right
     return proof.proves(
         proof.calc("A wide prior spreads its predictions thin.", Limit(probability, wide))
         .eq(
@@ -153,7 +158,7 @@ def bartlett_paradox() -> Proof:
 def berger_sellke_bound() -> Proof:
     prior = sp.Function("pi", nonnegative=True)(theta)
     total = sp.Integral(prior, (theta, -sp.oo, sp.oo))
-    average = sp.Integral(LIKELIHOOD * prior, (theta, -sp.oo, sp.oo))
+    average = averaged(L, prior, REAL_LINE, x)
     proof = Argument(
         "The estimate x is N(θ, σ²), and lies z standard errors from the point null θ₀. Under the "
         "alternative θ has any density π.",
@@ -161,12 +166,14 @@ def berger_sellke_bound() -> Proof:
     )
     peak, score = Normal(x, sigma).density(x), Named((x - theta0) / sigma, "z", "z")
     ceiling = (
-        proof.calc("The likelihood is greatest at θ = x, and no average exceeds that.", average)
+        proof.calc(
+            "The likelihood is greatest at θ = x, and no average exceeds that.", average.body
+        )
         .le(peak * total, "the exponential is at most 1", termwise())
         .eq(peak, "π integrates to 1")
         .qed()
     )
-    at_null = LIKELIHOOD.xreplace({theta: theta0})
+    at_null = L.xreplace({theta: theta0})
     factor = Named(at_null / average, r"\mathrm{BF}_{01}", "BF₀₁")
     return proof.proves(
         proof.calc("Therefore", factor, given=[Claim(average, ">")])

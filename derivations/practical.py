@@ -72,12 +72,13 @@ def bayes_discrete() -> Proof:
 
     audit = [integer(n), integer(y), y >= 0, y <= n, n <= N, theta > 0, theta < 1]
     possible = [*audit, integer(k), k >= y, k <= N - n + y]
-    drawn = sp.binomial(k, y) * sp.binomial(N - k, n - y) / sp.binomial(N, n)
-    believed = Binomial(N, theta).density(k)
+    hypergeometric = sp.binomial(k, y) * sp.binomial(N - k, n - y) / sp.binomial(N, n)
+    drawn = named(hypergeometric, "Pr(#1 | #2)", y, k, mark="S")
+    believed = named(Binomial(N, theta).density(k), "Pr(#1)", k)
     seen, unseen = Binomial(n, theta).density(y), Binomial(N - n, theta)
     factored = (
         proof.calc(
-            "For the auditor, the prior is binomial and the sample is drawn without replacement.",
+            "The auditor's prior is binomial, and the sample (S) is drawn without replacement.",
             believed * drawn,
             possible,
         )

@@ -1,4 +1,4 @@
-"""The random-intercept model: the asymptotic variance of the estimate of τ², at any cluster size."""
+"""The random-intercept model: the asymptotic variance of τ̂², at any cluster size."""
 
 from functools import cache
 
@@ -46,7 +46,7 @@ def inverse_information(target: sp.Expr, value: sp.Expr) -> Fact:
     return kernel.by_information(Context(GIVEN), avar(target), value, _is_a_model(), MEANS)
 
 
-def _cluster_likelihood(proof: Argument) -> Fact:
+def _cluster_likelihood(proof: Argument) -> None:
     """Integrate the intercept b out of one cluster's density."""
     r = sp.Function("r", real=True)(j)
 
@@ -57,8 +57,8 @@ def _cluster_likelihood(proof: Argument) -> Fact:
     expanded = total((r - rbar) ** 2) + 2 * (rbar - b) * total(r) + (b**2 - rbar**2) * total(1)
     squares = (
         proof.calc(
-            "Let r(j) be the residuals of one cluster about the line. Their mean r̄ and their sum of "
-            "squares W are sufficient.",
+            "Let r(j) be the residuals of one cluster about the line. Their mean r̄ and their "
+            "sum of squares W are sufficient.",
             total((r - b) ** 2),
             data,
         )
@@ -75,7 +75,7 @@ def _cluster_likelihood(proof: Argument) -> Fact:
         errors = sp.exp(-sum_of_squares / (2 * sigma**2)) / (2 * sp.pi * sigma**2) ** (J / 2)
         return sp.Integral(errors * Normal(0, tau).density(b), (b, -sp.oo, sp.oo))
 
-    return (
+    (
         proof.calc(
             "The cluster's likelihood averages over its intercept.",
             integrated(squares.claim.left),
@@ -93,12 +93,11 @@ def _cluster_likelihood(proof: Argument) -> Fact:
 def random_effects_variance() -> Proof:
     proof = Argument(
         "There are n clusters of J observations, each a known line plus the cluster's intercept b, "
-        "from N(0, τ²), plus an error from N(0, σ²). Write avar(g) for the variance of the normal "
-        "limit of √n (ĝ − g), where ĝ is the maximum-likelihood estimate. With N = nJ observations, "
-        "that of √N (τ̂² − τ²) is J avar(τ²).",
+        "from N(0, τ²), plus an error from N(0, σ²). There are N = n J observations in all, so "
+        "√N (τ̂² − τ²) has the asymptotic variance J avar(τ²).",
         given=GIVEN,
     )
-    likelihood = _cluster_likelihood(proof)
+    _cluster_likelihood(proof)
     log_likelihood, positive = sp.log(LIKELIHOOD), [W > 0, B > 0]
     between, within = (B - SPREAD) / SPREAD**2, (W - MEANS[W]) / sigma**3
     proof.calc("The score is linear in W and B.", sp.Derivative(log_likelihood, tau), positive).eq(
@@ -147,7 +146,7 @@ def random_effects_variance() -> Proof:
         .eq(VARIANCE)
         .qed()
     )
-    return proof.proves(likelihood, variance)
+    return proof.proves(variance)
 
 
 @theorem("random-effects-log", "The asymptotic variance on the log scale", "Yin and Shi, 4.3")
@@ -157,7 +156,7 @@ def random_effects_log() -> Proof:
         "logarithm needs τ > 0; the test on this scale is undefined where the estimate is 0.",
         given=GIVEN,
     )
-    target, known = sp.log(tau**2), random_effects_variance.at(result=1)
+    target, known = sp.log(tau**2), random_effects_variance.at()
     return proof.proves(
         proof.calc("The logarithm has slope 1/τ² at τ².", J * avar(target))
         .eq(
