@@ -8,6 +8,7 @@ from mpmath import mpf
 
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import REAL_LINE, Distribution, Interval, PointMass
+from lindley_sym.models.gap import gaps
 from lindley_sym.models.inputs import less, number, pair, proportion, show
 from lindley_sym.models.links import link
 from lindley_sym.models.point_null import least_bayes_factor, null_probability
@@ -69,7 +70,11 @@ def analyse(
     )
     point_null = _PointNull(weighing, alternative, point_prior, point_mass, interval, notes)
     summary = point_null.summary(prior, digits)
-    p_number = p_value.probability(digits)
+    p_number, posterior_number = p_value.probability(digits), posterior.probability(digits)
+    quantities, sides = dict(sample.quantities), 2 if alternative == "two-sided" else 1
+    # Twice a tail is cut off at 1, and then it no longer follows that tail's expansion.
+    if p_is_upper == posterior_is_upper and (sides == 1 or max(p_number, posterior_number) < 1):
+        quantities |= gaps(weighing, p_value, posterior, p_is_upper, sides)
     return Comparison(
         model=sample.model,
         data=sample.description,
@@ -79,13 +84,13 @@ def analyse(
         test=sample.test,
         prior=prior,
         p_value=p_number,
-        posterior_probability=posterior.probability(digits),
+        posterior_probability=posterior_number,
         bayes_factor_bound=_bound(p_value, p_number, digits),
         point_null=summary,
         link=link(sample, weighing.prior, p_is_upper and posterior_is_upper),
         quantities=tuple(
             Quantity(name, term.label, _signed(term, digits, notes))
-            for name, term in sample.quantities.items()
+            for name, term in quantities.items()
         ),
         notes=tuple(notes),
         digits=digits,

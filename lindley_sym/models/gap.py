@@ -15,9 +15,10 @@ from lindley_sym.models.distributions import Beta, Distribution, Gamma, InverseG
 from lindley_sym.models.posterior import score
 from lindley_sym.models.priors import in_symbols
 from lindley_sym.models.rates import LIKELIHOODS, Z_STATISTICS, n, y, z
-from lindley_sym.models.samples import NULL, THETA, Sample
+from lindley_sym.models.samples import NULL, THETA
 from lindley_sym.models.terms import Term
-from lindley_sym.symbolic.functions import normal_pdf, variables
+from lindley_sym.models.weighing import Weighing
+from lindley_sym.symbolic.functions import LOWER_TAIL, normal_pdf, variables
 
 # The prior under which a tail of the exact test is a posterior probability: (upper, lower).
 MATCHING_PRIORS: dict[str, tuple[Distribution, Distribution]] = {
@@ -25,8 +26,8 @@ MATCHING_PRIORS: dict[str, tuple[Distribution, Distribution]] = {
     "poisson": (Gamma(0, 0), Gamma(1, 0)),
     "exponential": (InverseGamma(0, 0), InverseGamma(0, 0)),
 }
-_C, _P, _POSTERIOR = variables("c p posterior")
-_LEADING_TERM = normal_pdf(z) * _C / sp.sqrt(n)
+_OTHER_TAIL = LOWER_TAIL | {lower: upper for upper, lower in LOWER_TAIL.items()}
+_C, _SIDES, _FIRST, _SECOND = variables("c sides first second")
 
 
 def _mass_lost() -> Iterator[sp.Expr]:
@@ -38,55 +39,69 @@ def _mass_lost() -> Iterator[sp.Expr]:
 
 
 @cache
-def _expansion(model: str) -> tuple[sp.Expr, sp.Expr]:
-    """√V at the null, and what the likelihood adds to the z-test's coefficient."""
-    slope = score(LIKELIHOODS[model], THETA)
-    # The score is linear in n and y, and 0 at y = nθ, so y − nθ₀ = z √(nV) sets each term's order.
-    per_excess = slope.diff(y)
-    variance = 1 / per_excess
-    quadratic = z * variance ** sp.Rational(3, 2) * per_excess.diff(THETA) / 2
-    third = slope.diff(THETA, 2, simplify=False).xreplace({n: sp.S.One, y: THETA})
-    cubic = variance ** sp.Rational(3, 2) * third / 6
-    weighted = zip((0, quadratic, cubic), _mass_lost(), strict=False)
-    total = sp.Add(*(term * lost for term, lost in weighted))
-    return sp.sqrt(variance).xreplace({THETA: NULL}), total.xreplace({THETA: NULL})
+def _variance(model: str) -> sp.Expr:
+    """The score is (y − nθ)/V(θ)."""
+    return 1 / score(LIKELIHOODS[model], THETA).diff(y)
+
+
+def _from_likelihood(model: str) -> sp.Expr:
+    """What the likelihood's u² and u³ terms take from PoP, in units of φ(z)/√(nV).
+
+    The score is linear in n and y, so y − nθ₀ = z √(nV) sets the order of each derivative.
+    """
+    slope, variance = score(LIKELIHOODS[model], THETA), _variance(model)
+    second = z * slope.diff(y).diff(THETA)
+    third = slope.diff(THETA).diff(THETA).xreplace({n: sp.S.One, y: THETA})
+    weighted = zip((0, second / 2, third / 6), _mass_lost(), strict=False)
+    return variance**2 * sp.Add(*(term * lost for term, lost in weighted))
 
 
 @cache
 def coefficient(model: str, prior: Distribution, exact: bool, upper: bool = True) -> sp.Expr:
-    """The limit of √n (p − PoP) / φ(z), for one tail of the exact test or of the score z-test."""
-    sd, from_likelihood = _expansion(model)
+    """The limit of √n (p − PoP)/φ(z), for one tail of the exact test or of the score z-test."""
+    variance = _variance(model)
 
-    def against_z_test(each: Distribution) -> sp.Expr:
-        return sd * score(each.kernel(THETA), THETA).xreplace({THETA: NULL}) + from_likelihood
+    def from_prior(each: Distribution) -> sp.Expr:
+        return variance * score(each.kernel(THETA), THETA)
 
-    gap = against_z_test(prior)
-    if exact:
-        gap -= against_z_test(MATCHING_PRIORS[model][not upper])
-    return gap if upper else -gap
+    # The exact p-value is PoP under another prior, so there the likelihood's terms cancel.
+    rest = -from_prior(MATCHING_PRIORS[model][not upper]) if exact else _from_likelihood(model)
+    gap = (from_prior(prior) + rest).xreplace({THETA: NULL}) * (1 if upper else -1)
+    # SymPy takes longer to consider this root than the whole comparison takes.
+    scale = sp.Pow(variance.xreplace({THETA: NULL}), -sp.S.Half, evaluate=False)
+    return sp.Mul(gap, scale, evaluate=False)
+
+
+@cache
+def _leading_term() -> sp.Expr:
+    return _SIDES * _C * normal_pdf(z) / sp.sqrt(n)
 
 
 def gaps(
-    sample: Sample, prior: Distribution, upper: bool, p_value: Term, posterior: Term, sides: int
+    weighing: Weighing, p_value: Term, posterior: Term, upper: bool, sides: int
 ) -> dict[str, Term]:
     """The gap p − PoP and its leading term, where a gap theorem covers the test and the prior.
 
-    Both probabilities are `sides` times those of the same tail.
+    Both probabilities are `sides` times those of the test of θ ≤ θ₀, or (not `upper`) of θ ≥ θ₀.
     """
+    sample, prior = weighing.sample, weighing.prior
     model, exact = sample.model, sample.method == "exact"
     if model not in MATCHING_PRIORS or sample.method == "wald":
         return {}
     matching = MATCHING_PRIORS[model][not upper]
-    certain = (sample.tails.upper if upper else sample.tails.lower) == 1
-    if type(prior) is not type(matching) or certain or (exact and prior == matching):
+    tail = sample.tails.upper if upper else sample.tails.lower
+    if type(prior) is not type(matching) or tail == 1 or (exact and prior == matching):
         return {}
     _, hyperparameters = in_symbols(prior)
-    values = {**sample.values, **hyperparameters}
+    values = {**sample.values, **hyperparameters, _SIDES: sp.Integer(sides)}
     values[z] = Term(Z_STATISTICS[model]["score"], values)
-    values[_C] = Term(
-        sides * coefficient(model, type(prior)(*hyperparameters), exact, upper), values
-    )
+    values[_C] = Term(coefficient(model, type(prior)(*hyperparameters), exact, upper), values)
+    pair = {_FIRST: p_value, _SECOND: posterior}
+    if sides == 1 and p_value.value(1) > 0.9:
+        # Two numbers close to 1 differ by what their small complements do.
+        rest = Term(_OTHER_TAIL[tail.func](*tail.args), sample.values)
+        pair = {_FIRST: weighing.side(above=upper), _SECOND: rest}
     return {
-        "gap": Term(_P - _POSTERIOR, {_P: p_value, _POSTERIOR: posterior}, "gap p − PoP"),
-        "predicted_gap": Term(_LEADING_TERM, values, "predicted gap, to order 1/√n"),
+        "gap": Term(_FIRST - _SECOND, pair, "gap p − PoP"),
+        "predicted_gap": Term(_leading_term(), values, "predicted gap, to order 1/√n"),
     }
