@@ -14,11 +14,13 @@ from lindley_sym.render.document import (
     Code,
     Inline,
     Items,
+    Math,
     Paragraph,
     Table,
     Verbatim,
 )
 from lindley_sym.render.formats import write
+from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.tails.precision import format_bound, format_digits
 
 if TYPE_CHECKING:
@@ -74,6 +76,10 @@ def _comparison(result: Comparison) -> list[Block]:
         parts = before, name, f" {relation} {null}{after}"
         return "".join(map(str, parts)) if isinstance(name, str) else parts
 
+    def chance(relation: str) -> Inline:
+        text = about("P(", relation, ")")
+        return Math(formula_latex(text), text) if isinstance(text, str) else text
+
     two_sided = result.alternative == "two-sided"
     basis = f"prior {result.prior}" + ", two-sided" * two_sided
     if result.posterior_error is not None:
@@ -81,13 +87,13 @@ def _comparison(result: Comparison) -> list[Block]:
     rows: list[Row] = [
         ("p-value", _number(result.p_value, digits), result.test),
         (
-            "Posterior probability" if two_sided else about("Posterior P(", under_null, ")"),
+            "Posterior probability" if two_sided else ("Posterior ", chance(under_null)),
             _number(result.posterior_probability, result.posterior_digits),
             basis,
         ),
     ]
     if point := result.point_null:
-        label = "Interval null" if point.interval else about("Point null P(", "=", ")")
+        label = "Interval null" if point.interval else ("Point null ", chance("="))
         side = "" if two_sided else " on H₁"
         rows += _point_rows(point, label, side)
     if result.bayes_factor_bound is not None:
