@@ -124,7 +124,7 @@ def _random_effects_tests(random: Generator, clusters: int, size: int) -> list[C
     y = 0.2 + x + random.normal(0, 0.5, clusters)[cluster] + random.normal(0, 0.5, len(cluster))
     statistics = read_statistics({"y": y, "x": x, "cluster": cluster}, "y", "x", "cluster")
     likelihood = Likelihood(statistics)
-    quantiles = ndtri(np.linspace(0.02, 0.98, 17))
+    quantiles = ndtri(np.linspace(0.02, 0.98, 11))
     tests: tuple[Parameter, ...] = ("slope", "variance")
     parts = []
     with working_precision(likelihood.spare_bits + 64):

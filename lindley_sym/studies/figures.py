@@ -102,7 +102,7 @@ _RECIPES = {
         "variance of the random intercept (test 2), with n clusters of size J. The truth is β₀ = "
         "0.2, β₁ = 1 and τ = σ = 0.5; the priors are N(0, 100) on the coefficients and IG(0.01, "
         "0.01) on the variances. The slope agrees more closely than the variance. Chosen here: "
-        "one data set for each design, 17 values each of δ and ξ that spread the p-values evenly, "
+        "one data set for each design, 11 values each of δ and ξ that spread the p-values evenly, "
         "and quadrature for the posterior.",
     ),
     8: _Recipe(
