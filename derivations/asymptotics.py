@@ -57,7 +57,8 @@ def _with_signed_root(family: Family, size: sp.Expr, quotient: sp.Expr) -> Proof
     ratio = family.at_total(2 * sp.log(likelihood(y / n) / likelihood(theta0)))
     outline = 2 * _S * (_W - 1 - sp.log(_W))
     values = {_S: family.at_total(size), _W: family.at_total(quotient)}
-    statistic, closed = Named(ratio, r"\Delta", "Δ"), substitute(outline, values)
+    closed = family.at_total(sp.expand_mul(outline.subs({_S: size, _W: quotient})))
+    statistic = Named(ratio, r"\Delta", "Δ")
     side = sp.sign(family.total / n - theta0, evaluate=False)
     root, near = Named(side * sp.sqrt(statistic), "r", "r"), family.eventually
     elementary = (
@@ -66,8 +67,12 @@ def _with_signed_root(family: Family, size: sp.Expr, quotient: sp.Expr) -> Proof
         .qed()
     )
     not_negative = instance(show(Context((_S > 0, _W > 0)), outline >= 0), values)
-    peak = proof.calc("It is not negative, whatever θ₀ is, so L does peak at y/n.", closed, near)
-    peak.ge(0, "log w ≤ w − 1", not_negative).qed()
+    (
+        proof.calc("It is not negative, whatever θ₀ is, so L does peak at y/n.", closed, near)
+        .eq(substitute(outline, values))
+        .ge(0, "log w ≤ w − 1", not_negative)
+        .qed()
+    )
 
     def by_series(case: Context, claim: Claim) -> Iterator[Fact]:
         # A series cannot tell that what is under the root is exactly 0, so algebra does that.
