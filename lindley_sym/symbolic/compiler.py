@@ -11,12 +11,8 @@ from flint import fmpq
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.symbolic.convert import to_expression
-from lindley_sym.symbolic.derivatives import Slope, differentiate
-from lindley_sym.symbolic.integrals import integral
-from lindley_sym.symbolic.limiting import limit
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.program import OutOfTime, Program, Unbounded, as_rational
-from lindley_sym.symbolic.sums import total
 from lindley_sym.symbolic.vocabulary import Special, describe, free_variables, substitute
 
 # Given a closed Integral, Sum or Limit: an expression that is known to equal it, or None.
@@ -53,6 +49,12 @@ def _bind(node: sp.Expr) -> tuple[Callable[..., Any], Sequence[sp.Expr]]:
         return node.enclose, node.args
     if not isinstance(node, sp.Derivative | sp.Integral | sp.Sum | Limit):
         raise InputError(f"{type(node).__name__} cannot be used in a formula")
+    # Most formulas have no calculus in them, and need not wait for these to load.
+    from lindley_sym.symbolic.derivatives import Slope, differentiate
+    from lindley_sym.symbolic.integrals import integral
+    from lindley_sym.symbolic.limiting import limit
+    from lindley_sym.symbolic.sums import total
+
     body, *ranges = node.args
     bound = list(dict.fromkeys(variable for variable, *_ in ranges))
     others = in_order(free_variables(body) - set(bound))
