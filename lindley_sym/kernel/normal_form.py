@@ -253,6 +253,10 @@ class NormalForm(Field):
         if (whole := exponent.whole) is not None:
             return base**whole
         if base_signs <= SIGNS[">"]:
+            # Make x^c the atom, rather than x^(1 − c), so that 1 + x^c stays a polynomial.
+            core = exponent - (terms_of(exponent.top).get((), 0) if exponent.bottom.is_one() else 0)
+            if not core.is_zero:
+                self.exp((core if core.top.leading_coefficient() > 0 else -core) * self.log(base))
             return self.exp(exponent * self.log(base))
         if base.is_zero and 0 not in self.sign(exponent):
             return base

@@ -100,11 +100,14 @@ class Field:
             raise Rejected("division by zero")
         if len(top) + len(bottom) > _MAX_TERMS:
             raise Rejected("the expression is too large to expand")
-        if self.rules:
-            top_degrees, bottom_degrees = top.degrees(), bottom.degrees()
-            for index, (degree, _) in self.rules.items():
-                if max(top_degrees[index], bottom_degrees[index]) >= degree:
-                    return self._rewrite(top, index) / self._rewrite(bottom, index)
+        for part in (top, bottom) if self.rules else ():
+            if not part.is_one() and part.total_degree() > 0:
+                degrees = part.degrees()
+                for index, (degree, _) in self.rules.items():
+                    if degrees[index] >= degree:
+                        return self._rewrite(top, index) / self._rewrite(bottom, index)
+        if bottom.is_one():
+            return Ratio(self, top, bottom)
         if not bottom.is_constant():
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
@@ -150,6 +153,8 @@ class Ratio:
 
     def __add__(self, other: "Operand") -> "Ratio":
         other = self._lift(other)
+        if self.bottom == other.bottom:
+            return self.field.ratio(self.top + other.top, self.bottom)
         common = self.bottom.gcd(other.bottom)
         mine, theirs = self.bottom / common, other.bottom / common
         return self.field.ratio(self.top * theirs + other.top * mine, self.bottom * theirs)

@@ -190,7 +190,7 @@ class Reasoner(SignProver):
         for equation in self.equations * 2:
             if divisor := (equation + 0).top:
                 remainder = self.ratio(divmod(remainder, divisor)[1]).top
-        return not remainder or (len(remainder) <= 8 and self.sign(value) <= SIGNS["="])
+        return not remainder or (len(remainder) <= 8 and self.evident_sign(value) <= SIGNS["="])
 
     def is_defined(self, expr: sp.Expr) -> bool:
         return self.holds(Claim(expr, "=", expr))

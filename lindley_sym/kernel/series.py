@@ -62,6 +62,7 @@ class SeriesArithmetic:
         self.variable = Series({self._as_monomial(0): self.one})
         self.vanishing = Series({}, frozenset({frozenset({(_SLOWEST, -self.one)})}))
         self.growth = cache(self._growth)
+        self._times = cache(lambda a, b: _product((a, 1), (b, 1)))
         self._compare = cache(lambda a, b: self.growth(_product((a, 1), (b, -1))))
 
     def _as_monomial(self, scale: Scale) -> Monomial:
@@ -115,8 +116,8 @@ class SeriesArithmetic:
         pairs = product(a.terms.items(), b.terms.items())
         spoilt = [*product(a.errors, b.monomials), *product(a.terms, b.errors)]
         return self._series(
-            ((_product((m, 1), (n, 1)), c * d) for (m, c), (n, d) in pairs),
-            (_product((m, 1), (n, 1)) for m, n in spoilt),
+            ((self._times(m, n), c * d) for (m, c), (n, d) in pairs),
+            (self._times(m, n) for m, n in spoilt),
         )
 
     def big_o(self, series: Series) -> Series:
