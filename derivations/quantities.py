@@ -61,7 +61,7 @@ def posterior_mass(
 
 def two_sided(one_tail: sp.Expr, other_tail: sp.Expr) -> sp.Expr:
     """Twice the smaller tail, and at most 1."""
-    return sp.Min(1, 2 * one_tail, 2 * other_tail, evaluate=False)
+    return sp.Min(1, 2 * sp.Min(one_tail, other_tail, evaluate=False), evaluate=False)
 
 
 def p_two_sided(upper: sp.Expr, lower: sp.Expr) -> Named:
