@@ -54,6 +54,8 @@ class Argument:
 
     def __init__(self, setting: str, given: Conditions = ()) -> None:
         self.context = Context(tuple(given))
+        if self.context.reasoner().is_absurd():
+            raise Rejected("the assumptions contradict one another")
         self._setting = setting
         self._chains: list[Chain] = []
 

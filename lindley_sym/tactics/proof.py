@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from lindley_sym.kernel import Claim, Fact, Lemma
+from lindley_sym.kernel import Claim, Fact, Lemma, Rejected
 from lindley_sym.tactics.steps import Justification
 
 
@@ -46,6 +46,12 @@ class Proof:
     setting: str
     chains: tuple[Chain, ...]
     results: tuple[Fact, ...]
+
+    def __post_init__(self) -> None:
+        facts = [*self.results, *(chain.fact for chain in self.chains)]
+        facts += [step.fact for chain in self.chains for step in chain.steps]
+        if not self.results or any(type(fact) is not Fact for fact in facts):
+            raise Rejected("a proof needs a result, and holds only facts that the kernel made")
 
     @property
     def assumptions(self) -> tuple[Claim, ...]:
