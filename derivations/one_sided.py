@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from lindley_sym.kernel import Claim, Fact, integer
-from lindley_sym.kernel.terms import INFINITIES, fresh, over, range_of, substitute
+from lindley_sym.kernel import Claim, Context, Fact, equal, integer, termwise
+from lindley_sym.kernel.terms import INFINITIES, fresh, over, range_of, substitute, with_body
 from lindley_sym.models.distributions import Interval
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.calculus import under
-from lindley_sym.tactics.steps import helped_by, termwise
+from lindley_sym.tactics.steps import show
 from lindley_sym.tactics.tidy import tidy
 
 from .quantities import named
@@ -110,24 +110,31 @@ class OneSidedTest:
         return named(part / whole, "Pr(#1 ≤ #2 | #3)", *shown)
 
 
+def rescaled(context: Context, test: OneSidedTest, prior: sp.Expr, *areas: Fact) -> list[Fact]:
+    """The integrals of likelihood times prior, from those of a constant multiple of it.
+
+    The last of `areas` is over the whole range.
+    """
+    joint, whole = test.joint(prior), areas[-1].claim.left
+    inner, body = under(context, whole), range_of(whole).body
+    reasoner = inner.reasoner()
+    scale = tidy(reasoner, reasoner.normal(joint) / reasoner.normal(body))
+    facts = [show(context, Claim(scale, ">"))]
+    pointwise = show(inner, equal(joint, sp.Mul(scale, body, evaluate=False)))
+    for area in areas:
+        claim = equal(with_body(area.claim.left, joint), scale * area.claim.left)
+        facts += area, termwise(context.using(area), claim, pointwise)
+    return facts
+
+
 def exact_match(
     proof: Argument, test: OneSidedTest, prior: sp.Expr, part: Fact, whole: Fact
 ) -> Fact:
-    """`part` gives the p-value, and `whole` gives 1, as integrals of a multiple of the posterior."""
-    posterior = test.posterior_probability(prior)
-    whole_range = whole.claim.left
-    inner = under(proof.context, whole_range).reasoner()
-    scale = tidy(inner, inner.normal(range_of(whole_range).body) / inner.normal(test.joint(prior)))
+    """`part` and `whole` give the p-value and 1, as integrals of a multiple of the posterior."""
+    cancelling = rescaled(proof.context, test, prior, part, whole)
     return (
         proof.calc("But for a constant factor, g is likelihood times prior.", test.p_value)
         .eq(part.claim.left / whole.claim.left, "the two integrals above", part, whole)
-        .eq(
-            posterior,
-            "the constant factor cancels",
-            helped_by(Claim(scale, ">")),
-            part,
-            whole,
-            termwise(),
-        )
+        .eq(test.posterior_probability(prior), "the constant factor cancels", *cancelling)
         .qed()
     )

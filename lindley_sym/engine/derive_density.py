@@ -16,6 +16,7 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
 from lindley_sym.kernel.terms import INFINITIES, free, subterms
 from lindley_sym.symbolic.evaluate import Undefined, evaluate
+from lindley_sym.tactics.search import prove_claim
 from lindley_sym.tactics.tidy import tidy
 from lindley_sym.tails.precision import format_digits
 
@@ -80,8 +81,9 @@ def check_total(model: Model) -> Fact | None:
     verb = "sum" if test.discrete else "integrate"
     with suppress(Rejected):
         value = closed(known.context, total)
-        with suppress(Rejected):
-            return kernel.deduce(known.context.using(value), equal(total, 1))
+        with suppress(Rejected, Undecided), share(_SAMPLING_SECONDS):
+            one = prove_claim(known.context, equal(value.claim.right, 1))
+            return kernel.join(known.context, value, one)
         amount = tidy(known.context.reasoner(), value.claim.right)
         with suppress(Undecided), share(_SAMPLING_SECONDS):
             for point in islice(sample_points(known.about(free(amount))), _POINTS):

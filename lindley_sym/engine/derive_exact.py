@@ -117,7 +117,7 @@ def setting(model: Model) -> str:
 def assumed(model: Model, conditions: tuple[Claim, ...], *formulas: sp.Expr) -> list[Claim]:
     """What a theorem about the p-value and these formulas assumes, with nothing said twice."""
     test = model.test
-    known = model.observed.about(sp.Tuple(test.p_value, *test.range, *formulas).free_symbols)
+    known = model.observed.about(sp.Tuple(test.p_value, test.total(test.parameter), *test.range, *formulas).free_symbols)
     stronger = Context((*conditions,)).reasoner()
     return [*(claim for claim in known.claims if not stronger.holds(claim)), *conditions]
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import sympy as sp
 
-from lindley_sym.derivations.one_sided import OneSidedTest, between
+from lindley_sym.derivations.one_sided import OneSidedTest, between, rescaled
 from lindley_sym.engine.budget import share
 from lindley_sym.engine.derive_guesses import Slopes, varying_part
 from lindley_sym.engine.derive_model import Model, ordinary_points, unimplied
@@ -23,7 +23,6 @@ from lindley_sym.symbolic.functions import LOWER_TAIL, BetaTail, GammaTail, Norm
 from lindley_sym.tactics.antiderivatives import antiderivatives
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.search import evaluated
-from lindley_sym.tactics.steps import termwise
 from lindley_sym.tactics.tidy import tidy
 
 _CLOSED_FORM_SECONDS = 8
@@ -85,6 +84,7 @@ class Pareto(Distribution):
         return x ** (-self.shape - 1)
 
 
+@lru_cache(maxsize=16)
 def posterior_of(model: Model, prior: sp.Expr) -> Posterior:
     """The posterior, with its family if it has one, if need be only off the ends of the support."""
     test, found = model.test, _posterior(model, prior)
@@ -183,11 +183,6 @@ def _tidied(context: Context, family: Distribution) -> Distribution:
     return type(family)(*shorter)
 
 
-def posterior_formula(context: Context, test: OneSidedTest, kernel: sp.Expr) -> sp.Expr:
-    part, whole = (closed(context, node).claim.right for node in test.integrals(kernel))
-    return plainest(context, part / whole)
-
-
 def closed_posterior(
     proof: Argument, model: Model, prior: sp.Expr, given: tuple[Claim, ...] = ()
 ) -> Fact:
@@ -196,7 +191,8 @@ def closed_posterior(
     given = (*given, *unimplied(proof.context.assume(*given), list(posterior.conditions)))
     context = proof.context.assume(*given)
     part, whole = test.integrals(posterior.kernel)
-    areas = closed(context, whole), closed(context, part)
+    areas = closed(context, part), closed(context, whole)
+    value = plainest(context, areas[0].claim.right / areas[1].claim.right)
     name = getattr(posterior.family, "family", "") * (posterior.variable == test.parameter)
     return (
         proof.calc(
@@ -206,8 +202,8 @@ def closed_posterior(
             test.posterior_probability(prior),
             given,
         )
-        .eq(part / whole, "the constants cancel", *areas, termwise())
-        .eq(posterior_formula(context, test, posterior.kernel), "integration", *areas)
+        .eq(part / whole, "the constants cancel", *rescaled(context, test, prior, *areas))
+        .eq(value, "integration", *areas)
         .qed()
     )
 

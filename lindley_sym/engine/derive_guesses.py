@@ -149,16 +149,20 @@ def prior_of(model: Model, speed: sp.Expr) -> sp.Expr:
     )
 
 
-def _primitive(reasoner: Reasoner, formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
+def _primitive(slopes: Slopes, formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """An antiderivative, in which a logarithm stands for that of the absolute value."""
+    reasoner, wanted = slopes.reasoner, slopes.normal(formula)
+    for part in dict.fromkeys((x, *(part for part in subterms(formula) if x in free(part)))):
+        value = slopes.normal(part)
+        for outline in (value, reasoner.log(value), value * slopes.normal(x)):
+            with suppress(Rejected):
+                if slopes.of(scale := wanted / slopes.of(outline, x), x).is_zero:
+                    return tidy(reasoner, scale) * tidy(reasoner, outline)
     for found in antiderivatives(reasoner, over(sp.Integral, formula, x, -sp.oo, sp.oo)):
-        if reasoner.is_defined(found):
-            return found
-    try:
-        with share(_SYMPY_SECONDS):
-            found = sp.integrate(formula, x, conds="none")
-    except (Undecided, NotImplementedError, sp.PolynomialError) as error:
-        raise Rejected(f"no antiderivative was found for {formula}") from error
-    return tidy(reasoner, found)
+        return found
+    with suppress(Undecided, NotImplementedError, sp.PolynomialError), share(_SYMPY_SECONDS):
+        return tidy(reasoner, sp.integrate(formula, x, conds="none"))
+    raise Rejected(f"no antiderivative was found for {formula}")
 
 
 def solutions(formula: sp.Expr, x: sp.Symbol, value: sp.Expr) -> Iterator[sp.Expr]:
@@ -185,10 +189,11 @@ def solutions(formula: sp.Expr, x: sp.Symbol, value: sp.Expr) -> Iterator[sp.Exp
 
 def paths(model: Model, context: Context, speed: sp.Expr) -> Iterator[sp.Expr]:
     """Candidates for the path of `derivations.pivots`. `context` has the parameter in its range."""
-    test, reasoner = model.test, context.reasoner()
+    test, slopes = model.test, Slopes(context)
+    reasoner = slopes.reasoner
     t, theta, prior = test.statistic, test.parameter, prior_of(model, speed)
-    of_data = _primitive(reasoner, tidy(reasoner, prior / speed), t)
-    of_parameter = _primitive(reasoner, prior, theta)
+    of_data = _primitive(slopes, tidy(reasoner, prior / speed), t)
+    of_parameter = _primitive(slopes, prior, theta)
     level = of_data - of_parameter + substitute(of_parameter, {theta: test.null})
     for path in solutions(of_data, t, level):
         with suppress(Rejected):

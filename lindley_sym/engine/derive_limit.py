@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import sympy as sp
 
 from lindley_sym import kernel
+from lindley_sym.derivations.one_sided import rescaled
 from lindley_sym.derivations.quantities import named
 from lindley_sym.engine.derive_exact import THEOREM, Candidate, Match, assumed, setting
-from lindley_sym.engine.derive_forms import closed_posterior, posterior_formula, posterior_of
+from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
 from lindley_sym.engine.derive_guesses import Slopes, varying_part
 from lindley_sym.engine.derive_model import Model
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.expansion import tends_to
 from lindley_sym.kernel.ratios import Ratio
-from lindley_sym.kernel.terms import INFINITIES, range_of, substitute, with_body
+from lindley_sym.kernel.terms import INFINITIES, range_of, with_body
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.tactics.calc import Argument
-from lindley_sym.tactics.calculus import from_antiderivative, limit, under
+from lindley_sym.tactics.calculus import limit, under
 from lindley_sym.tactics.proof import Proof
-from lindley_sym.tactics.steps import show, termwise
+from lindley_sym.tactics.search import prove_claim
+from lindley_sym.tactics.steps import show
 from lindley_sym.tactics.tidy import tidy
 
 Boundary = tuple[Approach, ...]
@@ -87,10 +89,10 @@ def boundaries(model: Model, matching: sp.Expr) -> Iterator[Boundary]:
                     yield (*moves, *filter(None, more))
 
 
-def _stages(boundary: Boundary, jointly: bool) -> list[Boundary]:
+def _stages(boundary: Boundary, jointly: bool) -> tuple[Boundary, ...]:
     """The limits from the innermost out. The kernel takes a joint limit only at a finite point."""
     finite = tuple(a for a in boundary if jointly and a[1] not in INFINITIES)
-    return [*((a,) for a in boundary if a not in finite), *[finite] * bool(finite)]
+    return *((a,) for a in boundary if a not in finite), *[finite] * bool(finite)
 
 
 def prove_limit(candidate: Candidate, match: Match, boundary: Boundary) -> Proof:
@@ -98,19 +100,33 @@ def prove_limit(candidate: Candidate, match: Match, boundary: Boundary) -> Proof
     claims = assumed(model, candidate.conditions, model.prior)
     fixed = [claim for claim in claims if moving.isdisjoint(claim.free_symbols)]
     near = tuple(claim for claim in claims if claim not in fixed)
-    for jointly in (True, False)[: len(boundary)]:
-        with suppress(Rejected):
-            proof = Argument(setting(model), fixed)
-            result = _by_closed_form(proof, model, match, _stages(boundary, jointly), near)
+    methods = [
+        partial(_by_closed_form, model=model, stages=stages)
+        for stages in dict.fromkeys(_stages(boundary, jointly) for jointly in (True, False))
+    ]
+    # A posterior without a name seldom has a closed form, and the search for one is slow.
+    place = len(methods) if posterior_of(model, model.prior).family else 0
+    methods.insert(place, partial(_by_domination, candidate=candidate, boundary=boundary))
+    failures = []
+    for method in methods:
+        try:
+            result = method(proof := Argument(setting(model), fixed), match, near)
+        except Rejected as error:
+            failures.append(error)
+        else:
             return proof.proves(result, id="vague-limit", title=_TITLE)
-    proof = Argument(setting(model), fixed)
-    result = _by_domination(proof, candidate, match, boundary, near)
-    return proof.proves(result, id="vague-limit", title=_TITLE)
+    raise failures[0]
 
 
 def _by_closed_form(
-    proof: Argument, model: Model, match: Match, stages: list[Boundary], near: tuple[Claim, ...]
+    proof: Argument,
+    match: Match,
+    near: tuple[Claim, ...],
+    model: Model,
+    stages: tuple[Boundary, ...],
 ) -> Fact:
+    if match.p_value is None:
+        raise Rejected("no closed form was found for the p-value")
     test, fact = model.test, closed_posterior(proof, model, model.prior, near)
     for place, stage in enumerate(stages, 1):
         gone = {approach[0] for approach in stage}
@@ -128,41 +144,14 @@ def _by_closed_form(
             )
         )
         if place == len(stages):
-            bridge = _as_tail(context, model, match, value.claim.right, stages, fact.assumptions)
-            chain.eq(test.p_value, f"theorem {THEOREM}", *bridge)
+            same = prove_claim(context, equal(value.claim.right, match.p_value.claim.right))
+            chain.eq(test.p_value, f"theorem {THEOREM}", same, match.p_value)
         fact = chain.qed()
-        near = ()
     return fact
 
 
-def _as_tail(
-    context: Context,
-    model: Model,
-    match: Match,
-    value: sp.Expr,
-    stages: list[Boundary],
-    known: tuple[Claim, ...],
-) -> list[Fact]:
-    """Facts by which the limit `value` is the p-value, even if the two are written differently."""
-    test = model.test
-    if match.p_value and context.using(match.p_value).reasoner().holds(equal(value, test.p_value)):
-        return [match.p_value]
-    # As a function of the null, the limit is an antiderivative of the p-value's derivative.
-    x = test.fresh("x")
-    anywhere = replace(test, null=x)
-    low, high = test.reach or test.range
-    inside = [
-        Claim(x, side, end) for side, end in ((">", low), ("<", high)) if end not in INFINITIES
-    ]
-    wider = Context((*model.observed.claims, *known, *inside))
-    formula = posterior_formula(wider, anywhere, posterior_of(model, model.prior).kernel)
-    formula = _in_the_limit(wider, formula, [approach for stage in stages for approach in stage])
-    primitive = substitute(formula, {x: test.parameter})
-    return [match.part, from_antiderivative(context, match.part.claim.left, primitive)]
-
-
 def _by_domination(
-    proof: Argument, candidate: Candidate, match: Match, boundary: Boundary, near: tuple[Claim, ...]
+    proof: Argument, match: Match, near: tuple[Claim, ...], candidate: Candidate, boundary: Boundary
 ) -> Fact:
     """Where the prior is the matching one times a weight that is at most 1, and tends to 1."""
     model, test = candidate.model, candidate.model.test
@@ -212,7 +201,7 @@ def _by_domination(
     part, whole = (fact.claim.left for fact in exist)
     posterior = test.posterior_probability(model.prior)
     close = proof.context.assume(*near, Claim(whole, ">"))
-    ratio = show(close, equal(posterior, part / whole), *exist, termwise())
+    ratio = show(close, equal(posterior, part / whole), *rescaled(close, test, model.prior, *exist))
     known = proof.context.using(*limits)
     value = limit(known, Limit(part / whole, *boundary))
     start = Limit(posterior, *boundary)

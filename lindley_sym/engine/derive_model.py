@@ -26,7 +26,7 @@ KEYS = (
 _INFINITY = ("inf", "infinity")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """`constants` says what is assumed of every variable but the parameter and the statistic."""
 

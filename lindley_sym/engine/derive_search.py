@@ -16,7 +16,7 @@ from lindley_sym.engine.derive_exact import (
     prove_match,
     with_reach,
 )
-from lindley_sym.engine.derive_forms import closed_p_value, closed_posterior, posterior_of
+from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
 from lindley_sym.engine.derive_limit import Boundary, boundaries, prove_limit
 from lindley_sym.engine.derive_model import Model, unimplied
 from lindley_sym.kernel import Claim, Fact, Rejected
@@ -161,9 +161,8 @@ class _Search:
         model, forms = self.model, []
         scrap = Argument("", assumed(model, (), model.prior))
         with suppress(Rejected):
-            forms.append(closed_posterior(scrap, model, model.prior))
-        with suppress(Rejected):
-            forms += [closed_p_value(scrap, model.test)] if self.match is None else []
+            if posterior_of(model, model.prior).family:
+                forms.append(closed_posterior(scrap, model, model.prior))
         return tuple(forms)
 
     def refute(self) -> Progress:
