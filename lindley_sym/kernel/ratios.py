@@ -20,6 +20,8 @@ from lindley_sym.kernel.linear import Monomial
 Result = TypeVar("Result")
 _MAX_ATOMS = 64
 _MAX_TERMS = 200_000
+# Beyond this, factorising takes seconds, and far beyond it FLINT aborts the process.
+_MAX_DEGREE = 5_000
 _RING = fmpq_mpoly_ctx.get(("g", _MAX_ATOMS), "lex")
 GENERATORS = _RING.gens()
 _ONE = _RING.constant(1)
@@ -98,7 +100,10 @@ class Field:
         """`top / bottom` in lowest terms, with every rule applied."""
         if not bottom:
             raise Rejected("division by zero")
-        if len(top) + len(bottom) > _MAX_TERMS:
+        terms = len(top) + len(bottom)
+        if terms > _MAX_TERMS or (
+            terms > 2 and max(top.total_degree(), bottom.total_degree()) > _MAX_DEGREE
+        ):
             raise Rejected("the expression is too large to expand")
         for part in (top, bottom) if self.rules else ():
             if not part.is_one() and part.total_degree() > 0:

@@ -27,6 +27,7 @@ _MATRICES = (
     *(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix),
     *(sp.MatAdd, sp.MatMul, sp.Transpose, sp.Inverse),
 )
+_MAX_WRITTEN_OUT = 100_000
 _REAL = sp.Symbol("x", real=True).assumptions0
 _ARBITRARY = [
     sp.Function("f", **{flag: True}).default_assumptions for flag in ("real", "nonnegative")
@@ -208,14 +209,14 @@ def check_matrix(node: sp.Basic) -> None:
 
 def _check_summary(node: Summary) -> None:
     kind, args = type(node), node.args
-    if kind is Form and len(args) == 3:
+    if kind is Form and len(args) == 3 and all(arg.is_Matrix for arg in args):
         check_matrix(whole := sp.MatMul(sp.Transpose(args[0]), *args[1:]))
-        sound = whole.shape == (1, 1) and args[1].is_Matrix and args[2].is_Matrix
-    elif kind is HalfSpaceShare and len(args) == 3:
+        sound = whole.shape == (1, 1)
+    elif kind is HalfSpaceShare and len(args) == 3 and args[1].is_Matrix:
         for part in (args[0], dot(*args[1:])):
             check_vocabulary(part)
         sound = type(args[1]) is sp.MatrixSymbol
-    elif sound := kind is AsymptoticVariance and len(args) == 4:
+    elif sound := kind is AsymptoticVariance and list(map(type, args[2:])) == [sp.Tuple] * 2:
         symbols = (*args[2], *args[3])
         for part in (*args[:2], *symbols):
             check_vocabulary(part)
@@ -266,9 +267,16 @@ def is_polynomial(node: sp.Expr) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def invites_guess(node: sp.Expr) -> bool:
-    """Whether SymPy, in rebuilding `node`, might settle a sign by uncertified floating point."""
+    """Whether SymPy, in rebuilding `node`, might settle a sign by uncertified floating point.
+
+    An enormous power or factorial, which it would try to write out, is shunned too.
+    """
     if type(node) is Named:
         return False
+    if type(node) in (sp.Pow, sp.gamma, sp.factorial, sp.binomial):
+        size = node.args[-1]
+        if size.is_Rational and abs(size) > _MAX_WRITTEN_OUT:
+            return True
     signed = type(node) in (sp.Abs, sp.sign, sp.Min, sp.Max, sp.atan) or (
         node.is_Pow and not node.exp.is_Integer
     )
@@ -303,8 +311,14 @@ def substitute(
     if not isinstance(node, BINDERS):
         args = [substitute(arg, values, literal) for arg in node.args]
         safe = (node.is_Add or node.is_Mul) and all(map(is_polynomial, args))
-        written = node.func(*args, evaluate=safe)
-        return written if safe or literal or invites_guess(written) else node.func(*args)
+        try:
+            written = node.func(*args, evaluate=safe)
+            if safe or literal or invites_guess(written):
+                return written
+            evaluated = node.func(*args)
+        except ValueError:
+            raise Rejected(f"SymPy cannot compare the arguments of {node} there") from None
+        return written if evaluated.has(sp.zoo, sp.nan, sp.I) else evaluated
     body, variables, ends = scope_of(node)
     inside = {old: new for old, new in values.items() if old not in variables and old in free(body)}
     clashes = [v for v in variables if any(v in free(new) for new in inside.values())]
