@@ -48,24 +48,32 @@ def terms(total: sp.Expr) -> list[sp.Expr]:
     if not isinstance(total, sp.MatAdd) and not is_canonical(total):
         return list(total.args)
     ordered = sorted(total.args, key=_term_rank)
-    one_plus = len(ordered) == 2 and ordered[1] == 1 and not ordered[0].is_polynomial()
+    one_plus = len(ordered) == 2 and ordered[1] == 1 and not _is_plain(ordered[0])
     lead = 1 if one_plus else next((i for i, t in enumerate(ordered) if not is_negative(t)), 0)
     return [ordered.pop(lead), *ordered]
+
+
+def _is_plain(term: sp.Expr) -> bool:
+    """Whether `term` is a product of letters and their whole powers."""
+    bases = (f.base if f.is_Pow and f.exp.is_Integer and f.exp > 0 else f for f in flattened(term))
+    return all(base.is_Atom or isinstance(base, Named) for base in bases)
 
 
 def _term_rank(term: sp.Expr) -> tuple:
     shown = _shown_symbols(term)
     letters = sorted(map(_symbol_rank, shown)) or [(len(_TERM_ORDER) + 1, True, "", "")]
     powers = (factor.exp for factor in sp.Mul.make_args(term) if factor.is_Pow)
-    degree = sum(power - 1 for power in powers if power.is_Integer and power > 0)
+    degree = sum(power - 1 for power in powers if power.is_Rational and power > 0)
     fraction = any(is_reciprocal(f) or (f.is_Rational and f.q > 1) for f in sp.Mul.make_args(term))
-    size = term.is_Number, term.has(*OPERATORS), fraction and not degree
+    size = term.is_Number, term.has(*OPERATORS), fraction and bool(degree <= 0)
     return size, letters[0], -degree, is_negative(term), letters
 
 
 def _shown_symbols(expr: sp.Basic) -> set[sp.Symbol]:
     if isinstance(expr, sp.Symbol | sp.MatrixSymbol):
         return {expr}
+    if isinstance(expr, Named) and not expr.shown:
+        return {sp.Symbol(expr.text)}
     return set().union(*map(_shown_symbols, expr.shown if isinstance(expr, Named) else expr.args))
 
 
@@ -174,7 +182,7 @@ def _factor_rank(factor: sp.Expr) -> tuple:
         factor.is_Number,
         base.is_Atom and not base.is_Symbol and not _is_root(factor),
         isinstance(factor, sp.binomial),
-        letter and not _is_root(factor) and not _shown_symbols(factor) - {base},
+        letter and not _is_root(factor) and _shown_symbols(factor) == _shown_symbols(base),
         _is_root(factor),
         letter,
         base.is_Add and not factor.has(*OPERATORS, sp.Function),

@@ -71,6 +71,7 @@ def solid(code: str, width: float, height: Height = Height.PLAIN) -> Box:
 _PER_BRACKET = 10.0
 _PER_LINE = 5.0
 _PER_OVERHANG = 100.0
+_SPACES = {"": 0.0, " ": 0.05, r"\qquad ": 2.0}
 # The width of the × or / that opens a line within a product.
 _OPENER = 1.2
 
@@ -157,7 +158,7 @@ class Script:
         """A sign or a space before which a line may break."""
         first = None if opener is None else self.pick(opener)
         code = self.pick(between)
-        width = self.measure(between.text) if code.strip() or not self.stacks else 0.05
+        width = _SPACES.get(code, self.measure(between.text)) if self.stacks else len(code)
         return Box((Piece(code, width, cost, first),))
 
 

@@ -136,7 +136,7 @@ class Theorem:
 class Argument:
     """A proof's body, under a heading such as "Proof"."""
 
-    heading: str
+    heading: Inline
     body: tuple["Block", ...]
 
 

@@ -15,7 +15,7 @@ from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.render.printer import RELATIONS, Printer
 from lindley_sym.render.spelling import spellings, variables_in
 
-Formula: TypeAlias = sp.Basic | Claim | Math | int
+Formula: TypeAlias = sp.Basic | Claim | Math | int | tuple[Claim, ...]
 
 # In ems: LaTeX's article class has 33 to 34 of them in a line, at any size of type.
 PAGE_WIDTH = 32.0
@@ -33,6 +33,8 @@ class Row(NamedTuple):
 
 
 def sides(formula: Formula) -> tuple[sp.Basic, ...]:
+    if isinstance(formula, tuple):
+        return tuple(side for claim in formula for side in sides(claim))
     if isinstance(formula, Claim):
         return formula.left, formula.right
     return () if isinstance(formula, Math) else (sp.sympify(formula, strict=True),)
@@ -59,6 +61,10 @@ class Typesetter:
         printer = Printer(script, self.names, self.letters, room, flat, done=self._done)
         if isinstance(formula, Math):
             return printer.atom(formula)
+        if isinstance(formula, tuple):
+            gap = script.atom(","), script.joint(Math(r"\qquad ", " " * 4), -1, Math("", ""))
+            parts = [part for claim in formula for part in (*gap, self.box(claim, script, room))]
+            return boxes.row(parts[len(gap) :], Binding.RELATION)
         if not isinstance(formula, Claim):
             return printer.box(*sides(formula))
         left = printer.box(formula.left)
@@ -105,10 +111,21 @@ class Typesetter:
         )
         return Display(self.broken(first, room), tuple(lines), short, hangs)
 
+    def packed(self, claims: Iterable[Claim]) -> list[tuple[Claim, ...]]:
+        """The claims in order, with as many to a line as fit."""
+        groups: list[tuple[Claim, ...]] = []
+        for claim in claims:
+            longer = (*groups[-1], claim) if groups else ()
+            if longer and self.box(longer, LATEX).width <= self.width - _MARGIN - _RELATION:
+                groups[-1] = longer
+            else:
+                groups.append((claim,))
+        return groups
+
     def broken(self, formula: Formula, room: float, columns: float = _COLUMNS) -> Broken:
         # Fractions give way to quotients, the widest first, until every line fits.
-        for widest in range(max(int(room), 1), 0, -3):
-            page = self.box(formula, LATEX, widest)
+        for less in range(0, max(int(room), 1), 3):
+            page = self.box(formula, LATEX, room - less)
             if boxes.fits(page, room, _CONTINUATION):
                 break
         terminal = self.box(formula, UNICODE)

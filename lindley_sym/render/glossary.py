@@ -75,7 +75,12 @@ class Glossary:
                 self._known.append(name)
                 fresh.append(name)
                 waiting += names_in(name.body)
-        return fresh
+        # Of p(y + 1) and p(y), only the second needs saying.
+        return [
+            name
+            for place, name in enumerate(fresh)
+            if not any(_is_instance(name, later) for later in fresh[place + 1 :])
+        ]
 
 
 def _is_instance(name: Named, known: Named) -> bool:
@@ -85,9 +90,9 @@ def _is_instance(name: Named, known: Named) -> bool:
     if name.shown == known.shown and (name == known or unfold(name) == unfold(known)):
         return True
     moved = {old: new for old, new in zip(known.shown, name.shown, strict=False) if old != new}
-    if not all(old.is_Symbol for old in moved):
+    if not all(isinstance(old, sp.Symbol | Named) for old in moved):
         return False
     try:
-        return bool(known.body.subs(moved, simultaneous=True) == name.body)
+        return bool(known.body.xreplace(moved) == name.body)
     except (ValueError, TypeError):  # SymPy refuses to put a value for a bound variable.
         return False

@@ -95,19 +95,23 @@ class Layout:
         self._printed: list[sp.Basic] = []
 
     def blocks(self) -> list[Block]:
-        theorem = self.theorem()
+        return [self.theorem(), *self.argument()]
+
+    def argument(self, apart: bool = False) -> list[Block]:
+        """What follows the `theorem`: at once, or `apart` from it, as in an appendix."""
         self.glossary.learn(self.unfolded())
         body = [block for chain in self.proof.chains for block in self.chain(chain)]
-        return [theorem, Argument(self.heading(), tuple(body)), self.notes()]
+        heading: Inline = "Formal derivation" if self.proof.status == "formal" else "Proof"
+        if apart:
+            heading = heading, " of ", Reference(self.proof.id)
+        if self.style.detail == "sketch":
+            heading = heading, " (sketch)"
+        return [Argument(heading, tuple(body)), self.notes()]
 
     def unfolded(self) -> list[Named]:
         """The names that need no definition, because a step shows what they mean."""
         chains = (self._formulas(self.steps(chain)) for chain in self.proof.chains)
         return [name for formulas in chains for name in glossary.unfolded(formulas)]
-
-    def heading(self) -> str:
-        kind = "Formal derivation" if self.proof.status == "formal" else "Proof"
-        return kind + " (sketch)" * (self.style.detail == "sketch")
 
     def words(self, text: str) -> str:
         return prose.rename(text, self.renaming.letters)
@@ -172,7 +176,9 @@ class Layout:
 
     def definitions(self, formulas: Iterable[sp.Basic]) -> list[Block]:
         names: list[Named] = self.glossary.introduce(formulas)
-        displays = [self.claim(Claim(name, "=", name.body)) for name in names]
+        self._printed += (name.body for name in names)
+        groups = self.typesetter.packed(Claim(name, "=", name.body) for name in names)
+        displays = [self.typesetter.display(g, []) if g[1:] else self.claim(*g) for g in groups]
         return [Paragraph("where"), *displays] if names else []
 
     def steps(self, chain: Chain) -> list[tuple[Claim, Step]]:

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 
 _BRACKETS = set("()[]{}|‖/⌊⌋⌈⌉")
+_SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
 _ESCAPES = {
     "textbackslash": "\\",
     "textasciitilde": "~",
@@ -37,6 +38,13 @@ def to_mathml(latex: str, display: bool = False) -> str:
         elif node.text:
             node.text = html.unescape(node.text)
         _adjust(node)
+    for node in root.iter():
+        if display and node.tag == "msub" and node[0].text == "lim":
+            node.tag = "munder"
+        # TeX puts no space around a sign in a script.
+        for script in node[1:] if node.tag in _SCRIPTED else ():
+            for sign in script.iter("mo"):
+                sign.attrib |= {"lspace": "0", "rspace": "0"}
     return tostring(root, encoding="unicode", short_empty_elements=False)
 
 

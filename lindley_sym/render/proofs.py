@@ -16,7 +16,7 @@ from lindley_sym.render.write_latex import paper_fragment
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.toml_files import choose
 
-# In ems, of the page that preamble.tex sets up.
+# In ems, of the pages that preamble.tex and page.css set up.
 DOCUMENT_WIDTH = 40.5
 
 
@@ -53,7 +53,7 @@ def render(
 
 
 def default_width(format: str) -> float:
-    return DOCUMENT_WIDTH if format in ("latex", "pdf") else PAGE_WIDTH
+    return DOCUMENT_WIDTH if format in ("latex", "pdf", "html") else PAGE_WIDTH
 
 
 def publish(document: Document, format: str) -> str | bytes:

@@ -1,6 +1,7 @@
 """A document as HTML with MathML, which needs no script and no network."""
 
 import html
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 
@@ -39,6 +40,10 @@ def _style(name: str) -> str:
 
 def _styled(body: str) -> str:
     """`body` with its style sheet, which touches nothing else on the page that receives it."""
+    # A browser would break a line between a formula and the comma after it.
+    body = re.sub(
+        r"(<math>(?:(?!<math).)*?</math>)([,.;:)-])", r'<span class="tied">\1\2</span>', body
+    )
     return _tag("div", f"{_style('blocks.css')}\n{body}\n", class_="lindley")
 
 
@@ -131,7 +136,7 @@ class HtmlWriter(Writer):
         )
 
     def argument(self, argument: Argument) -> str:
-        heading = _tag("p", _tag("em", f"{argument.heading}."), class_="opening")
+        heading = _tag("p", _tag("em", f"{self.inline(argument.heading)}."), class_="opening")
         end = _tag("p", "∎", class_="end")
         return _tag("section", heading + self.blocks(argument.body) + end, class_="proof")
 

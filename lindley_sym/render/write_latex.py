@@ -85,7 +85,7 @@ class LatexWriter(Writer):
         return f"${latex}$" if latex else ""
 
     def code(self, text: str) -> str:
-        return rf"\texttt{{{escape_latex(text).replace('--', '-{}-')}}}"
+        return rf"\texttt{{{escape_latex(text).replace('--', '-{}-').replace(' ', '~')}}}"
 
     def strong(self, written: str) -> str:
         return rf"\textbf{{{written}}}"
@@ -178,7 +178,9 @@ class LatexWriter(Writer):
         return _environment("theorem", self.blocks(theorem.body), options)
 
     def argument(self, argument: Argument) -> str:
-        return _environment("proof", self.blocks(argument.body), f"[{argument.heading}]")
+        return _environment(
+            "proof", self.blocks(argument.body), f"[{self.inline(argument.heading)}]"
+        )
 
     def notes(self, notes: Notes) -> str:
         style = r"\footnotesize\raggedright\parskip=0pt"

@@ -90,7 +90,7 @@ class MarkdownWriter(Writer):
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:
-        return f"*{argument.heading}.*\n\n{self.blocks(argument.body)}\n\n∎"
+        return f"*{self.inline(argument.heading)}.*\n\n{self.blocks(argument.body)}\n\n∎"
 
     def notes(self, notes: Notes) -> str:
         return self.blocks(notes.body)

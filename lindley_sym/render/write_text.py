@@ -119,7 +119,7 @@ class TextWriter(Writer):
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:
-        return f"{argument.heading}.\n\n{self.blocks(argument.body)}\n{'∎':>{WIDTH}}"
+        return f"{self.inline(argument.heading)}.\n\n{self.blocks(argument.body)}\n{'∎':>{WIDTH}}"
 
     def notes(self, notes: Notes) -> str:
         return "\n".join(self.blocks([block]) for block in notes.body) + "\n"

@@ -2,6 +2,7 @@
 
 Its prose is book.md. There, `::: theorem ID`, `::: table NAME` and `::: figure N` stand for what
 is generated, `[@label]` refers to one of them or to a section, and `{name}` is a computed number.
+`::: statement ID` leaves the theorem's proof until `::: proofs`.
 """
 
 import re
@@ -61,10 +62,16 @@ class Book:
         style = Style(width=default_width(format), unfolding=format == "html", stated=set(lemmas))
         numbers = quoted()
         blocks: list[Block] = []
+        postponed: list[Layout] = []
         for passage in progress(_passages(), "Laying out"):
             match passage.split():
                 case [":::", "theorem", id]:
                     blocks += Layout(self.proofs[id], style).blocks()
+                case [":::", "statement", id]:
+                    postponed.append(Layout(self.proofs[id], style))
+                    blocks.append(postponed[-1].theorem())
+                case [":::", "proofs"]:
+                    blocks += (block for each in postponed for block in each.argument(apart=True))
                 case [":::", "table", name]:
                     blocks += TABLES[name](name)
                 case [":::", "figure", number]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import isqrt
 from typing import Any
 
 import sympy as sp
@@ -125,6 +126,23 @@ def _errors(label: str) -> list[Block]:
     return [Table(header, tuple(map(row, (100, 300, 1000, 3000, 10_000))), "rlll", caption, label)]
 
 
+def _gap(label: str) -> list[Block]:
+    def row(n: int) -> tuple[Inline, ...]:
+        heads = n // 2 + isqrt(n)
+        result = compare("binomial", successes=heads, trials=n, alternative="greater")
+        values = (
+            result.p_value,
+            result.posterior_probability,
+            result["gap"],
+            result["predicted_gap"],
+        )
+        return f"{n:,}", f"{heads:,}", *map(_digits, values)
+
+    caption = "The exact test of θ ≤ ½ at z = 2, against PoP under a uniform prior."
+    header = "n", "y", "p-value", "PoP", "p − PoP", "Leading term"
+    return [Table(header, tuple(map(row, (16, 100, 400, 10_000, 10**6))), "rr", caption, label)]
+
+
 def _framingham(label: str) -> list[Block]:
     smokers = compare("two-proportions", successes=(81, 298), trials=(744, 3055), point_prior=_WIDE)
     rows = (
@@ -174,6 +192,7 @@ TABLES: dict[str, Callable[[str], list[Block]]] = {
     "coin-priors": _coin_priors,
     "paradox": _paradox,
     "errors": _errors,
+    "gap": _gap,
     "framingham": _framingham,
     "hdl": _hdl,
     "misprints": _misprints,
