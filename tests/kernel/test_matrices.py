@@ -1,0 +1,140 @@
+"""Matrix algebra at symbolic size, and the rules that cite results of statistics."""
+
+import pytest
+import sympy as sp
+from kernel.written import given, refused, term
+
+from lindley_sym import kernel
+from lindley_sym.kernel import Claim, Context, equal
+from lindley_sym.kernel.claims import POSITIVE_DEFINITE
+from lindley_sym.symbolic.functions import normal_cdf, variables
+from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.summaries import AsymptoticVariance, Form, HalfSpaceShare, dot
+from lindley_sym.tactics.calculus import from_antiderivative
+
+x, t, theta = variables("x t theta")
+p = sp.Symbol("p", integer=True, positive=True)
+A, B, M = (sp.MatrixSymbol(name, p, p) for name in "ABM")
+c, m, mu = (sp.MatrixSymbol(name, p, 1) for name in ("c", "m", "mu"))
+ONE, ZERO = sp.Identity(p), sp.ZeroMatrix(p, p)
+DEFINITE = Context((Claim(A, POSITIVE_DEFINITE), Claim(B, POSITIVE_DEFINITE)))
+NONZERO = Claim(dot(c, c), ">")
+inverse = sp.Inverse
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (equal(sp.Transpose(A * M), M.T * A), equal(sp.Transpose(A * M), M * A)),
+        (equal(sp.Transpose(A * B), B * A), equal(A * B, B * A)),
+        (equal(sp.MatMul(A, inverse(A)), ONE), equal(sp.MatMul(M, inverse(M)), ONE)),
+        (equal(sp.MatMul(ZERO, inverse(A)), ZERO), equal(sp.MatMul(ZERO, inverse(M)), ZERO)),
+        (
+            equal(inverse(A.I + B.I), A * inverse(A + B) * B),
+            equal(inverse(A.I + B.I), A * B * inverse(A + B)),
+        ),
+        (Claim(A + 2 * B.I, POSITIVE_DEFINITE), Claim(A - B, POSITIVE_DEFINITE)),
+        (Claim(A + ONE, POSITIVE_DEFINITE), Claim(A * B, POSITIVE_DEFINITE)),
+        (Claim((x**2 + 1) * A, POSITIVE_DEFINITE), Claim(x**2 * A, POSITIVE_DEFINITE)),
+        (equal(Form(c, M, m), Form(m, M.T, c)), equal(Form(c, M, m), Form(m, M, c))),
+    ],
+    ids=str,
+)
+def test_matrices_do_not_commute_and_only_definite_ones_are_inverted(true, false):
+    kernel.deduce(DEFINITE, true)
+    with refused("cannot show"):
+        kernel.deduce(DEFINITE, false)
+
+
+def test_a_definite_form_is_positive_only_away_from_zero():
+    kernel.deduce(DEFINITE.assume(NONZERO), Claim(Form(c, A, c), ">"))
+    with refused("> 0"):
+        kernel.deduce(DEFINITE, Claim(Form(c, A, c), ">"))
+    for form in (Form(c, M, c), Form(c, A, m)):
+        with refused("> 0"):
+            kernel.deduce(DEFINITE.assume(NONZERO), Claim(form, ">"))
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        equal(ONE, sp.Identity(2)),
+        equal(ZERO, sp.ZeroMatrix(p, 1)),
+        equal(ZERO, 0),
+        Claim(A, ">"),
+        Claim(c, POSITIVE_DEFINITE),
+        Claim(sp.MatrixSymbol("E", 0, 0), POSITIVE_DEFINITE),
+        Claim(Form(A, A, A), ">"),
+        Claim(Form(x, x, x), ">"),
+        Claim(HalfSpaceShare(x, x, x), ">"),
+        Claim(AsymptoticVariance(x, x, x, x), ">"),
+        Claim(Limit(x, (x, A, "above")), ">"),
+    ],
+)
+def test_sizes_and_kinds_must_agree(nonsense):
+    with refused():
+        Context((nonsense,))
+
+
+def test_a_form_is_continuous_in_a_matrix_only_where_its_scalars_are():
+    def at_zero(middle, value):
+        node = Limit(Form(c, middle, c), (B, ZERO, "above"))
+        return kernel.by_continuity(DEFINITE.assume(NONZERO), node, value)
+
+    at_zero(inverse(A + B), Form(c, A.I, c))
+    with refused("positive definite"):
+        at_zero(sp.MatMul(B, inverse(B)), dot(c, c))
+    with refused("continuous"):
+        at_zero(sp.MatMul(sp.sign(Form(c, B, c)), ONE), sp.S(0))
+
+
+def test_the_share_of_a_half_space_needs_a_normal_weight():
+    def share(context, weight, precision=A):
+        node = HalfSpaceShare(weight, mu, c)
+        return kernel.normal_half_space(context, node, Form(mu - m, precision, mu - m), sp.S(3))
+
+    context, quadratic = DEFINITE.assume(NONZERO), Form(mu - m, A, mu - m)
+    weight = 3 * sp.exp(-quadratic / 2)
+    assert share(context, weight).claim.right == normal_cdf(-dot(c, m) / sp.sqrt(Form(c, A.I, c)))
+    with refused("> 0"):
+        share(DEFINITE, weight)
+    with refused("positive definite"):
+        share(context, weight, M)
+    with refused("cannot show"):
+        share(context.assume(equal(mu, m)), 3 * sp.exp(-quadratic))
+
+
+def model(assumed, density, high, primitive):
+    context, node = given(assumed), term(f"Integral({density}, (t, 0, {high}))")
+    total = from_antiderivative(context, node, term(primitive))
+    return kernel.deduce(context.using(total), equal(node, 1))
+
+
+def information(assumed, total, value, mean, target=theta):
+    node = AsymptoticVariance(target, total.claim.left.args[0], (theta,), (t,))
+    return kernel.by_information(given(assumed), node, sp.S(value), total, {t: sp.S(mean)})
+
+
+def test_the_inverse_information_of_an_exponential_family():
+    total = model("theta > 0", "theta*exp(-theta*t)", "oo", "-exp(-theta*t)")
+    information("theta > 0", total, theta**2, 1 / theta)
+    information("theta > 0", total, 1, 1 / theta, sp.log(theta))
+    with refused("= theta"):
+        information("theta > 0", total, theta, 1 / theta)
+    with refused("= 0"):
+        information("theta > 0", total, theta**2, theta)
+    with refused("theta > 0"):
+        information("theta != 0", total, theta**2, 1 / theta)
+
+
+def test_a_support_that_moves_is_no_exponential_family():
+    with refused("fixed range"):
+        information("theta > 0", model("theta > 0", "1/theta", "theta", "t/theta"), 1, theta / 2)
+
+
+def test_a_score_that_is_linear_at_one_parameter_only_is_no_exponential_family():
+    # At θ = 0 the score is 2t − 1, so the variance is 3; the curvature at the mean would give 1.
+    density = "1 + theta*(2*t - 1) + theta^2*(6*t^2 - 6*t + 1)"
+    total = model("", density, "1", "t + theta*(t^2 - t) + theta^2*(2*t^3 - 3*t^2 + t)")
+    with refused():
+        information("theta = 0", total, 1, sp.S.Half)
