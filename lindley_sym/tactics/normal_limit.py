@@ -44,8 +44,8 @@ def _rescaled(kind: type[Tail]) -> tuple[Fact, Fact]:
         found = from_antiderivative(context, node, -moved if kind.upper else moved)
         return show(context, equal(node, value), found)
 
-    ends = (0, high) if kind.upper else (low, 0)
-    return mass(low, high, 1), mass(*ends, kind(_POINT, *shapes))
+    start, end = (0, high) if kind.upper else (low, 0)
+    return mass(low, high, 1), mass(start, end, kind(_POINT, *shapes))
 
 
 def _moments(tail: Tail) -> tuple[sp.Expr, sp.Expr]:
@@ -84,7 +84,7 @@ def normal_limit(proof: Argument, tail: Tail, approach: Approach) -> Fact:
 
     close = outer.assume(n > 0, *interior(tail))
     values = {_SCALE: scale, **dict(zip((_POINT, *_SHAPES), tail.args, strict=False))}
-    whole, part = (kernel.instantiate(close, fact, values) for fact in _rescaled(type(tail)))
+    whole, part = (kernel.instantiate(close, fact, values) for fact in _rescaled(tail.func))
     body, variable, low, high = range_of(part.claim.left)
     formula = substitute(body, {variable: u})
     density = Named(formula, "g_{#1}(#2)", "g_#1(#2)", n, u)
