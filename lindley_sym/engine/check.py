@@ -144,7 +144,9 @@ def _steps(
     for number, claim in statement.claims.items():
         found = findings.get(number, unfinished)
         if isinstance(found, Counterexample):
-            yield CheckedStep(number, claim, "a counterexample", counterexample=found)
+            reason = found.undefined and f"the {found.side} side has no value: {found.undefined}"
+            reason = reason or "it is false at the counterexample"
+            yield CheckedStep(number, claim, reason, counterexample=found)
             return
         if isinstance(found, str):
             yield CheckedStep(number, claim, found)

@@ -17,7 +17,7 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Fact, equal
 from lindley_sym.kernel.claims import SIGNS
 from lindley_sym.kernel.reasoner import difference
-from lindley_sym.kernel.terms import INFINITIES
+from lindley_sym.kernel.terms import INFINITIES, fresh, scope_of, substitute
 from lindley_sym.symbolic.arithmetic import Value
 from lindley_sym.symbolic.compiler import using
 from lindley_sym.symbolic.evaluate import Undefined, compiled
@@ -26,6 +26,7 @@ from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.program import OutOfTime, check_time
 from lindley_sym.symbolic.vocabulary import BINDERS, describe, free_variables, inert, nodes
 from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.calculus import binders
 from lindley_sym.tactics.divergence import Divergent, require_no_divergence
 from lindley_sym.tactics.prover import FAILURES
 from lindley_sym.tactics.search import evaluated
@@ -160,11 +161,23 @@ def _enclosed(formula: sp.Expr, point: Point) -> Value:
         (value,) = compiled(formula).enclose(point)
         if not arb(value).is_finite() and not all(v.is_Rational for v in point.values()):
             compiled(formula)(point, 3)  # This sees an exact zero in a denominator.
-        return value
     except (Undefined, OutOfTime):
         raise
     except (InputError, Undecided):
-        return arb.nan()
+        value = arb.nan()
+    slopes = [node for node in binders(formula) if type(node) is sp.Derivative]
+    slopes = [node for node in slopes if not scope_of(node)[0].has(sp.Derivative)]
+    if arb(value).is_finite() or not slopes:
+        return value
+    return _enclosed(plain(formula, {node: _quotient(node) for node in slopes}, inert), point)
+
+
+def _quotient(derivative: sp.Expr) -> sp.Expr:
+    """A derivative by its definition, which also shows where there is none."""
+    body, (x,), _ = scope_of(derivative)
+    h = fresh("h", derivative)
+    rise = difference(substitute(body, {x: x + h}, literal=True), body)
+    return Limit(inert(sp.Mul, rise, 1 / h), (h, 0, "both"))
 
 
 def _halves(formula: sp.Expr) -> Iterator[sp.Expr]:

@@ -14,6 +14,7 @@ from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import inverse, plain
 from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.integration import by_primitive
+from lindley_sym.tactics.plausibility import Implausible
 from lindley_sym.tactics.prover import FAILURES, Prover, in_cases
 from lindley_sym.tactics.tidy import tidy
 
@@ -68,10 +69,11 @@ class _Along:
         return in_cases(context, claim, self.x - point, method)
 
     def easily_or_so(self, context: Context, claim: Claim) -> Fact:
-        with self.search.attempt():
+        try:
             return self.search.routine(context, claim)
-        if self.order == 0:
-            raise Rejected("too many derivatives are needed")
+        except Rejected as error:
+            if self.order == 0 or isinstance(error, Implausible):
+                raise
         return self.prove(context, claim)
 
     def _ends(self, context: Context) -> Iterator[tuple[sp.Expr, int]]:
@@ -112,6 +114,11 @@ class _Along:
         weak = RELATION[SIGNS[claim.relation] | {0}]
         begins = search.routine(context, Claim(start.claim.right, weak))
         inner = under(context, over(sp.Integral, 1, t, *ends))
+        for bound, same in self._ends(context):
+            if same == -side and bound not in INFINITIES:
+                # Spelt out, since the kernel's linear arithmetic has only rational coefficients.
+                distance = inert(sp.Add, side * (x - t), side * (bound - x))
+                inner = inner.using(kernel.deduce(inner, Claim(distance, ">")))
         slope = tidy(reasoner := inner.reasoner(), reasoner.derivative(moving, t))
         relation = claim.relation if side > 0 else mirrored(claim.relation)
         rising = _Along(search, t, self.order - 1, min(self.cuts, 1))._signed(

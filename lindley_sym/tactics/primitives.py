@@ -27,20 +27,31 @@ from lindley_sym.tactics.prover import FAILURES
 from lindley_sym.tactics.tidy import tidy
 
 _DEPTH = 4
+_DEAD_ENDS = 10
 _MAX_DEGREE = 24
 _WAVES = (sp.sin, sp.cos)
 _PIECEWISE = (sp.Abs, sp.sign, sp.Min, sp.Max)
 
 
+class _Hopeless(Exception):
+    pass
+
+
 class Integrator:
     """Guesses over the range of one integral."""
 
-    def __init__(self, context: Context, node: sp.Expr) -> None:
+    def __init__(self, context: Context, node: sp.Expr, tries: Iterator[int] | None = None) -> None:
+        # Shared with the integrators of other variables, so that a hopeless hunt ends soon.
+        self._tries = tries or iter(range(_DEAD_ENDS))
         self.context, self.node, self.x = context, node, range_of(node).variable
         self.reasoner = under(context, node).reasoner()
         self._failed: set[sp.Expr] = set()
 
-    def candidates(self, body: sp.Expr, depth: int = _DEPTH) -> Iterator[sp.Expr]:
+    def candidates(self, body: sp.Expr) -> Iterator[sp.Expr]:
+        with suppress(_Hopeless):
+            yield from self._candidates(body, _DEPTH)
+
+    def _candidates(self, body: sp.Expr, depth: int) -> Iterator[sp.Expr]:
         check_time()
         if body.has(*_PIECEWISE):
             body = tidy(self.reasoner, body)
@@ -58,9 +69,11 @@ class Integrator:
                 found = weight * method(shape, depth - 1)
                 self._failed.discard(shape)
                 yield found
+        if next(self._tries, None) is None:
+            raise _Hopeless
 
     def primitive(self, body: sp.Expr, depth: int) -> sp.Expr:
-        for found in self.candidates(body, depth):
+        for found in self._candidates(body, depth):
             return found
         raise Rejected("no antiderivative was found")
 
@@ -162,7 +175,7 @@ class Integrator:
                 ends = [tends_to(outer, w, end) for end in end_approaches(self.node)]
                 ends = [getattr(end, "expr", end) for end in ends[:: min(direction)]]
                 image = plain(body, {w: u, x: path}) * path.diff(u)
-                other = Integrator(self.context, over(sp.Integral, image, u, *ends))
+                other = Integrator(self.context, over(sp.Integral, image, u, *ends), self._tries)
                 return plain(other.primitive(tidy(other.reasoner, image), depth - 1), {u: w})
         raise Rejected("no substitution helps")
 

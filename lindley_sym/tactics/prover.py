@@ -99,6 +99,12 @@ def weighted(terms: Iterable[tuple[sp.Expr, sp.Expr]]) -> sp.Expr:
 
 def _simplest(reasoner: Reasoner, pivot: sp.Expr) -> sp.Expr:
     """x − 1 in place of log x: the kernel learns more from its sign."""
+    if len(free(pivot)) == 1 and reasoner.holds(kernel.integer(*free(pivot))):
+        with suppress(*FAILURES):
+            (n,) = free(pivot)
+            if (root := inverse(pivot, n, sp.S.Zero)).is_Rational and not root.is_Integer:
+                steps = (n - sp.floor(root), n - sp.ceiling(root))
+                return max(steps, key=lambda step: len(reasoner.sign_of(step)))
     for x in sorted(free(pivot), key=str) if not pivot.is_polynomial() else ():
         with suppress(*FAILURES):
             simpler = x - inverse(pivot, x, sp.S.Zero)

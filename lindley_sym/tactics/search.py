@@ -14,6 +14,7 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, as_claim, equal
 from lindley_sym.kernel.claims import SIGNS
+from lindley_sym.kernel.reasoner import difference
 from lindley_sym.kernel.terms import free, identity
 from lindley_sym.symbolic.program import check_time
 from lindley_sym.symbolic.vocabulary import nodes
@@ -25,13 +26,14 @@ from lindley_sym.tactics.function_laws import Laws
 from lindley_sym.tactics.induction import by_induction
 from lindley_sym.tactics.matching import by_matching
 from lindley_sym.tactics.monotony import by_derivative
-from lindley_sym.tactics.prover import FAILURES, Prover, branches, chained, in_cases
+from lindley_sym.tactics.plausibility import Implausible, looks_false
+from lindley_sym.tactics.prover import FAILURES, Prover, branches, chained, in_cases, weighted
 from lindley_sym.tactics.tidy import tidy
 
 Method = Callable[[Context, Claim], Fact]
 # How deep each way of making new goals may nest.
 _DEPTHS = {"cases": 5, "value cases": 3, "value": 14, "matching": 2, "derivative": 2}
-_DEPTHS |= {"induction": 1, "comparison": 1, "condition": 2}
+_DEPTHS |= {"induction": 1, "comparison": 1, "condition": 2, "laws": 1}
 
 
 def prove_claim(context: Context, claim: Claim | sp.Rel) -> Fact:
@@ -101,11 +103,10 @@ class Search(Prover):
     def _solve(self, context: Context, claim: Claim, thorough: bool) -> Fact:
         check_time()
         mark = len(self.doubts)
-        if not binders(claim.left, claim.right):
-            with suppress(Rejected):
-                return kernel.deduce(context, claim)
         try:
             return self._directly(context, claim, mark, thorough)
+        except Implausible:
+            raise
         except FAILURES as error:
             failure = error if isinstance(error, Rejected) else Rejected(str(error))
             if not isinstance(error, Unshown) or error.needed_by is not None:
@@ -123,13 +124,13 @@ class Search(Prover):
         facts = self.values(context, claim.left, claim.right)
         known = self._defined(context, context.using(*facts), claim, thorough)
         with suppress(Rejected):
-            if known != context:
+            if facts and claim.relation == "=":
                 return kernel.deduce(known, claim)
         left, right = (_with_values(side, facts) for side in (claim.left, claim.right))
         simpler = Claim(left, claim.relation, right) if facts else claim
         conditions = context.using(*(fact for fact in known.facts if fact not in facts))
         fact = self._closed(conditions, simpler, mark, thorough)
-        if simpler == claim:
+        if simpler == claim and conditions == known:
             return fact
         first, last = equal(claim.left, left), equal(right, claim.right)
         return kernel.join(context, kernel.deduce(known, first), fact, kernel.deduce(known, last))
@@ -161,12 +162,15 @@ class Search(Prover):
 
     def _closed(self, context: Context, claim: Claim, mark: int, thorough: bool) -> Fact:
         """A claim that is defined, and in which no binder has a value."""
-        reasoner = context.reasoner()
+        if claim.relation != "=" and looks_false(context, claim):
+            raise Implausible(claim)
         try:
-            reasoner.require(claim)
             return kernel.deduce(context, claim)
         except Unshown as error:
             failure = error
+        if claim.relation == "=" and looks_false(context, claim):
+            raise Implausible(claim)
+        (reasoner := context.reasoner()).normal(difference(claim.left, claim.right))
         self.doubts += [question.expr for question in reasoner.open_questions]
         with self.attempt():
             if self._laws:
@@ -184,11 +188,18 @@ class Search(Prover):
         if not (facts := list(laws.facts())):
             raise Rejected("no law applies")
         known = context.using(*facts)
+        with suppress(Rejected):
+            return kernel.deduce(known, claim)
         reasoner = known.reasoner()
-        if not reasoner.holds(claim):
-            self.doubts += [question.expr for question in reasoner.open_questions]
+        gap = tidy(reasoner, difference(claim.left, claim.right))
+        self.doubts += [question.expr for question in reasoner.open_questions]
+        if claim.relation == "=" or not thorough:
             raise Rejected("the laws do not settle it")
-        return kernel.deduce(known, claim)
+        with self._nested("laws"):
+            sign = self.prove(context, Claim(gap, claim.relation))
+        between = weighted([(sp.S.One, claim.right), (sp.S.One, gap)])
+        last = kernel.deduce(context.using(sign), Claim(between, claim.relation, claim.right))
+        return kernel.join(context, kernel.deduce(known, equal(claim.left, between)), last)
 
     def value(self, context: Context, node: sp.Expr) -> Fact:
         if (context, node) not in self._values:
