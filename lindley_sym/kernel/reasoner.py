@@ -34,6 +34,7 @@ from lindley_sym.kernel.terms import (
     is_polynomial,
     operands,
     range_of,
+    shielded,
     substitute,
     subterms,
     with_body,
@@ -234,6 +235,8 @@ class Reasoner(SignProver):
         _, _, low, high = range_of(node)
         inside_range(node)
         for end in operands(node):
+            if type(node) is sp.Sum and invites_guess(end):
+                raise Rejected(f"cannot safely count on from {end}")
             self.require(integer(end) if type(node) is sp.Sum else Claim(end, "=", end))
         if len(operands(node)) == 2:
             self.require(Claim(low, "<=", high + 1 if type(node) is sp.Sum else high))
@@ -314,7 +317,8 @@ class Reasoner(SignProver):
                 self.inside([variable], [Claim(variable, "=", end)]).require_continuous(
                     body, [variable]
                 )
-                total += direction * substitute(body, {variable: end}) * self.derivative(end, x)
+                height = shielded(substitute(body, {variable: end}))
+                total += direction * height * self.derivative(end, x)
         return total
 
 

@@ -8,7 +8,16 @@ from lindley_sym.kernel.facts import Fact
 from lindley_sym.kernel.integrals import require_either
 from lindley_sym.kernel.limits import within
 from lindley_sym.kernel.reasoner import Reasoner, difference, inside_range
-from lindley_sym.kernel.terms import INFINITIES, Range, free, operands, over, range_of, substitute
+from lindley_sym.kernel.terms import (
+    INFINITIES,
+    Range,
+    free,
+    invites_guess,
+    operands,
+    over,
+    range_of,
+    substitute,
+)
 from lindley_sym.symbolic.notation import Limit
 
 MAX_TERMS = 2000
@@ -33,7 +42,8 @@ def write_out(reasoner: Reasoner, node: sp.Expr) -> Claim:
     points = [low + step for step in range(length + 1 if type(node) is sp.Sum else 0)]
     for point in points:
         reasoner.require_defined(substitute(body, {k: point}, literal=True))
-    return equal(node, sp.Add(*(substitute(body, {k: point}) for point in points)))
+    terms = [substitute(body, {k: point}) for point in points]
+    return equal(node, sp.Add(*terms, evaluate=not any(map(invites_guess, terms))))
 
 
 def telescoped(node: sp.Expr, running: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr]:

@@ -289,6 +289,11 @@ def invites_guess(node: sp.Expr) -> bool:
     ) or any(map(invites_guess, node.args))
 
 
+def shielded(node: sp.Expr) -> sp.Expr:
+    """`node`, safe to use in SymPy's arithmetic, which does not look inside a name."""
+    return Named(node, "(#1)", "(#1)", node) if invites_guess(node) else node
+
+
 def substitute(
     node: sp.Expr, values: Mapping[sp.Symbol, sp.Expr], literal: bool = False
 ) -> sp.Expr:
