@@ -23,12 +23,11 @@ from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.tactics import calculus
 from lindley_sym.tactics.algebra import inverse, plain
-from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.integration import direction, integral_value, split, turned
-from lindley_sym.tactics.normal_limit import normal_limit
 from lindley_sym.tactics.prover import FAILURES, Prover, chained, resolved
 from lindley_sym.tactics.summation import is_short, sum_value
+from lindley_sym.tactics.tail_limits import tail_limit
 from lindley_sym.tactics.tidy import tidy
 
 
@@ -204,15 +203,11 @@ def _series(search: Prover, context: Context, node: sp.Expr) -> Fact:
 def _limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
     with search.attempt():
         return calculus.limit(context, node)
-    # A tail whose shapes grow tends to a normal one.
-    tails = [t for t in subterms(node.body) if isinstance(t, Tail) and t.args[1:]]
-    moving = [
-        t for t in tails if any(free(shape) & set(node.bound_symbols) for shape in t.args[1:])
-    ]
+    tails = [t for t in subterms(node.body) if isinstance(t, Tail)]
+    moving = [t for t in tails if any(free(a) & set(node.bound_symbols) for a in t.args[1:])]
     if not moving:
         raise Rejected("the limit was not found")
-    argument = Argument("", context.without(node.bound_symbols).assumptions)
-    limits = [normal_limit(argument, tail, node.approaches[0]) for tail in moving]
+    limits = [tail_limit(search, context, with_body(node, tail)) for tail in moving]
     return calculus.limit(context.using(*limits), node)
 
 

@@ -18,7 +18,14 @@ _TRIES = 12
 
 
 def by_comparison(search: Prover, context: Context, node: sp.Expr) -> Fact:
-    """A fact in which `node` occurs. If |f| ≤ g, then f + g lies between 0 and 2g."""
+    """A fact in which `node` occurs."""
+    for fact in comparisons(search, context, node):
+        return fact
+    raise Rejected("no comparison shows convergence")
+
+
+def comparisons(search: Prover, context: Context, node: sp.Expr) -> Iterator[Fact]:
+    """Upper bounds on `node`. If |f| ≤ g, then f + g lies between 0 and 2g."""
     body, x, _, _ = range_of(node)
     inner = under(context, node)
     reasoner = inner.reasoner()
@@ -37,12 +44,12 @@ def by_comparison(search: Prover, context: Context, node: sp.Expr) -> Fact:
             trapped = with_body(node, lifted)
             claim = Claim(trapped, "<=", weighted([(scale, value.claim.left)]))
             fact = kernel.termwise(context.using(value), claim, below)
-            if signed:
-                return fact
-            parts = weighted([(sp.S.One, trapped), (sp.S.NegativeOne, value.claim.left)])
-            same = kernel.deduce(inner, equal(body, lifted - bound))
-            return kernel.termwise(context.using(value, fact), equal(node, parts), same)
-    raise Rejected("no comparison shows convergence")
+            known = context.using(value, fact)
+            if not signed:
+                parts = weighted([(sp.S.One, trapped), (sp.S.NegativeOne, value.claim.left)])
+                same = kernel.deduce(inner, equal(body, lifted - bound))
+                known = known.using(kernel.termwise(known, equal(node, parts), same))
+            yield kernel.deduce(known, Claim(node, "<=", value.claim.right))
 
 
 def _bounds(reasoner: Reasoner, factor: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:

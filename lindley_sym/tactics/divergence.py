@@ -14,11 +14,11 @@ from lindley_sym.kernel import Context
 from lindley_sym.kernel.expansion import tends_to
 from lindley_sym.kernel.integrals import end_approaches
 from lindley_sym.kernel.ratios import Ratio
-from lindley_sym.kernel.terms import INFINITIES, derivative_of, range_of
+from lindley_sym.kernel.terms import INFINITIES, derivative_of, free, range_of, subterms
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import plain
-from lindley_sym.tactics.calculus import under
+from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.primitives import Integrator
 from lindley_sym.tactics.prover import FAILURES
 
@@ -31,8 +31,8 @@ def require_no_divergence(node: sp.Expr) -> None:
     """Raise `Divergent` if that can be shown."""
     with suppress(*FAILURES):
         if type(node) is Limit:
-            if len(node.approaches) == 1 and _limit(node.body, node.approaches[0]) in INFINITIES:
-                raise Divergent("is infinite")
+            if len(node.approaches) == 1 and _has_no_limit(node.body, node.approaches[0]):
+                raise Divergent("has no finite value")
         elif any(_signs_of_divergence(node)):
             raise Divergent("diverges")
 
@@ -41,6 +41,25 @@ def _limit(expr: sp.Expr, approach: Approach) -> Ratio | sp.Expr | None:
     with suppress(*FAILURES):
         return tends_to(Context().reasoner(), expr, approach)
     return None
+
+
+def _has_no_limit(expr: sp.Expr, approach: Approach) -> bool:
+    """It is infinite; or one angle turns for ever, and the limit depends on where it is caught."""
+    if (value := _limit(expr, approach)) is not None:
+        return value in INFINITIES
+    waves = [t for t in subterms(expr) if type(t) in (sp.sin, sp.cos) and approach[0] in free(t)]
+    angles = {wave.args[0] for wave in waves}
+    if len(angles) != 1 or approach[2] == "integers" or binders(expr):
+        return False
+    if _limit(angle := angles.pop(), approach) not in INFINITIES:
+        return False
+    caught = []
+    for turn in range(4):
+        values = {wave: type(wave)(turn * sp.pi / 2) for wave in waves}
+        caught.append(_limit(plain(expr, values, inert), approach))
+    finite = [value.expr for value in caught if isinstance(value, Ratio)]
+    differ = any(0 not in Context().reasoner().sign_of(value - finite[0]) for value in finite)
+    return not angle.has(sp.sin, sp.cos) and (differ or any(v in INFINITIES for v in caught))
 
 
 def _stays_away_from_zero(expr: sp.Expr, approach: Approach) -> bool:
@@ -66,4 +85,4 @@ def _signs_of_divergence(node: sp.Expr) -> Iterator[bool]:
     if type(node) is sp.Integral:
         for primitive in islice(Integrator(context, node).candidates(plain(body)), 1):
             kernel.differentiate(under(context, node), derivative_of(primitive, x), body)
-            yield any(_limit(primitive, end) in INFINITIES for end in end_approaches(node))
+            yield any(_has_no_limit(primitive, end) for end in end_approaches(node))

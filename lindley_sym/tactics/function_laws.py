@@ -68,6 +68,13 @@ def _law(name: str, prove: Callable[[Context, Claim], Fact]) -> Fact:
     return prove(Context(given), equal(left, right))
 
 
+def with_shape_raised(tail: type, place: int, *args: sp.Expr) -> sp.Expr:
+    """A lower tail, in terms of the one whose first (0) or second (1) shape is greater by 1."""
+    higher, lower, _ = _LAWS["gamma" if tail is gamma_cdf else ("beta a", "beta b")[place]]
+    solved = higher - lower + tail(*(x, a, b)[: len(args)])
+    return plain(solved, dict(zip((x, a, b), args, strict=False)))
+
+
 class Laws:
     """Facts that bring the special functions in some formulas to as few as can be."""
 

@@ -92,6 +92,11 @@ class Term:
         slope, level = line(argument, self.k)
         if slope == 0:
             self.constant *= sp.gamma(level) ** power
+        elif slope == 2:
+            self.constant *= (2 ** (level - 1) / sp.sqrt(sp.pi)) ** power
+            self.powers.append((sp.Integer(4) ** power, sp.S.One, sp.S.Zero))
+            for half in (argument / 2, (argument + 1) / 2):
+                self._take_gamma(sp.expand(half), power)
         elif not slope.is_Integer or abs(slope) > 4:
             raise Rejected("the term is not hypergeometric")
         else:

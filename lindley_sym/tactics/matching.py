@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cmp_to_key
+from itertools import islice
 
 import sympy as sp
 
@@ -25,6 +26,7 @@ from lindley_sym.kernel.terms import (
 from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import plain
 from lindley_sym.tactics.calculus import binders, under
+from lindley_sym.tactics.convergence import comparisons
 from lindley_sym.tactics.integration import direction
 from lindley_sym.tactics.prover import FAILURES, Prover, chained, weighted
 from lindley_sym.tactics.summation import is_short
@@ -32,9 +34,9 @@ from lindley_sym.tactics.tidy import tidy
 
 
 def by_matching(search: Prover, context: Context, claim: Claim) -> Fact:
-    """`context` must show that both sides exist."""
+    """`context` must show that at least one of each pair exists."""
     matcher = _Matcher(search, context, claim)
-    for stage in (matcher.turn, matcher.align, matcher.cut, matcher.bound):
+    for stage in (matcher.turn, matcher.align, matcher.fold, matcher.cut, matcher.bound):
         before = len(matcher.facts)
         stage()
         if len(matcher.facts) > before:
@@ -140,6 +142,24 @@ class _Matcher:
         back = equal(spread.claim.right, weighted([(weight, target)]))
         return chained(self.context, spread, kernel.deduce(self.context.using(change), back))
 
+    def fold(self) -> None:
+        """Bring the negative half of an even or odd integrand over to the positive one."""
+        reasoner = self.bare.reasoner()
+        for node in (node for node in self.nodes if type(node) is sp.Integral):
+            body, x, low, high = range_of(node)
+            if low is not -sp.oo and reasoner.sign_of(low) != {-1}:
+                continue
+            with suppress(*FAILURES):
+                inner, image = under(self.bare, node).reasoner(), substitute(body, {x: -x})
+                inner.require_defined(image)
+                weight = tidy(inner, inner.normal(body) / inner.normal(image))
+                if weight not in (1, -1):
+                    continue
+                if high is sp.oo or reasoner.sign_of(high) == {1}:
+                    self.use(halves := kernel.split_range(self.known, node, sp.S.Zero))
+                    node = halves.claim.right.args[0]
+                self.use(self._moved(node, weight, image, node, -x, -1))
+
     def cut(self) -> None:
         """Cut every range at the ends of the others, and write out the short pieces."""
         reasoner = self.bare.reasoner()
@@ -178,6 +198,10 @@ class _Matcher:
                     pointwise = kernel.deduce(under(self.bare, node), Claim(body, relation))
                     self.facts.append(kernel.termwise(self.known, Claim(node, relation), pointwise))
                     break
+            if self.claim.relation == "=":
+                continue
+            with self.search.attempt():
+                self.facts += islice(comparisons(self.search, self.bare, node), 3)
             with self.search.attempt():
                 if high is not sp.oo:
                     whole = self.search.value(self.bare, over(type(node), body, x, low, sp.oo))

@@ -8,7 +8,8 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
 from lindley_sym.kernel.claims import RELATION, SIGNS
-from lindley_sym.kernel.terms import INFINITIES, free, fresh, over
+from lindley_sym.kernel.terms import INFINITIES, free, fresh, over, subterms
+from lindley_sym.symbolic.functions import Tail, variables
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import inverse, plain
@@ -32,10 +33,29 @@ def by_derivative(search: Prover, context: Context, claim: Claim) -> Fact:
         raise Rejected("the method needs a relation between closed forms")
     reasoner = context.reasoner()
     gap = plain(claim.left) - plain(claim.right)
+    growing = any(type(t) is sp.exp or (t.is_Pow and free(t.exp)) for t in subterms(gap))
+    if claim.relation != "=" and growing and not gap.has(Tail):
+        with search.attempt():
+            return _by_logarithms(search, context, claim)
     for x in sorted(free(gap), key=lambda x: (reasoner.holds(integer(x)), gap.count(x), x.name)):
         with search.attempt():
             return _Along(search, x, _ORDER if claim.relation != "=" else 1).prove(context, claim)
     raise Rejected("no derivative settles it")
+
+
+def _by_logarithms(search: Prover, context: Context, claim: Claim) -> Fact:
+    """Compare two positive sides, one of them a product of powers, through their logarithms."""
+    reasoner, sides = context.reasoner(), (claim.left, claim.right)
+    if any(reasoner.sign_of(side) != {1} for side in sides) or all(plain(s).is_Add for s in sides):
+        raise Rejected("the sides have no simpler logarithms")
+    gap = tidy(reasoner, sp.log(claim.left, evaluate=False) - sp.log(claim.right, evaluate=False))
+    sign = search.prove(context, Claim(gap, claim.relation))
+    u, v = variables("u v")
+    general = Context((Claim(u, claim.relation), Claim(v, ">")))
+    rising = kernel.deduce(general, Claim(v * sp.exp(u), claim.relation, v))
+    scaled = kernel.instantiate(context.using(sign), rising, {u: gap, v: claim.right})
+    first = kernel.deduce(context, equal(claim.left, scaled.claim.left))
+    return kernel.join(context, first, scaled)
 
 
 class _Along:

@@ -15,7 +15,7 @@ from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, as_claim, equal
 from lindley_sym.kernel.claims import SIGNS
 from lindley_sym.kernel.reasoner import difference
-from lindley_sym.kernel.terms import free, identity
+from lindley_sym.kernel.terms import free, identity, subterms
 from lindley_sym.symbolic.program import check_time
 from lindley_sym.symbolic.vocabulary import nodes
 from lindley_sym.tactics.algebra import plain
@@ -122,7 +122,15 @@ class Search(Prover):
 
     def _directly(self, context: Context, claim: Claim, mark: int, thorough: bool) -> Fact:
         facts = self.values(context, claim.left, claim.right)
-        known = self._defined(context, context.using(*facts), claim, thorough)
+        known = self._existing(context, context.using(*facts), claim)
+        try:
+            known = self._defined(context, known, claim, thorough)
+        except Unshown:
+            # One may exist because it is another after a change of variable.
+            with self.attempt(), self._nested("matching"):
+                if len(binders(claim.left, claim.right)) > 1:
+                    return by_matching(self, known, claim)
+            raise
         with suppress(Rejected):
             if facts and claim.relation == "=":
                 return kernel.deduce(known, claim)
@@ -135,12 +143,17 @@ class Search(Prover):
         first, last = equal(claim.left, left), equal(right, claim.right)
         return kernel.join(context, kernel.deduce(known, first), fact, kernel.deduce(known, last))
 
-    def _defined(self, context: Context, known: Context, claim: Claim, thorough: bool) -> Context:
-        """`known`, with the facts that show both sides to be defined."""
+    def _existing(self, context: Context, known: Context, claim: Claim) -> Context:
+        """`known`, with what shows that the integrals and sums without a value converge."""
         for node in binders(claim.left, claim.right):
             if type(node) in (sp.Integral, sp.Sum) and not known.reasoner().is_defined(node):
                 with self.attempt(), self._nested("comparison"):
                     known = known.using(by_comparison(self, context, node))
+        return known
+
+    def _defined(self, context: Context, known: Context, claim: Claim, thorough: bool) -> Context:
+        """`known`, with the facts that show both sides to be defined."""
+        outside = [*subterms(claim.left), *subterms(claim.right)]
         for _ in range(8):
             try:
                 reasoner = known.reasoner()
@@ -148,7 +161,7 @@ class Search(Prover):
                 reasoner.require_defined(claim.right)
                 break
             except Unshown as error:
-                if not thorough or error.needed_by is None:
+                if not thorough or not any(error.needed_by == t for t in outside):
                     raise
                 known = known.using(self._condition(context, error))
         return known
