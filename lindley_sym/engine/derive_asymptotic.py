@@ -9,8 +9,9 @@ from lindley_sym.derivations.one_sided import OneSidedTest
 from lindley_sym.derivations.quantities import named
 from lindley_sym.engine.derive_exact import THEOREM, Match, assumed, setting
 from lindley_sym.engine.derive_forms import closed, closed_p_value, closed_posterior
+from lindley_sym.engine.derive_guesses import solutions
 from lindley_sym.engine.derive_model import Model
-from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, equal
 from lindley_sym.kernel.logic import instance
 from lindley_sym.kernel.terms import range_of, substitute, subterms, with_body
 from lindley_sym.symbolic.functions import BetaTail, GammaTail
@@ -66,6 +67,20 @@ def _closed_moments(proof: Argument, model: Model, sized: list[Claim]) -> list[F
 
 
 def prove_asymptotic(model: Model, match: Match | None, conditions: tuple[Claim, ...]) -> Proof:
+    """Where an end of the support is only a few deviations away, the theorem stays short of it."""
+    z = model.test.fresh("z")
+    try:
+        return _by_closed_forms(model, match, conditions)
+    except Unshown as error:
+        if model.test.reach is None or z not in error.condition.free_symbols:
+            raise
+        edge = next(solutions(sp.factor(error.condition.left), z, sp.S.Zero), z)
+        if not edge.is_Rational:
+            raise
+    return _by_closed_forms(model, match, (*conditions, Claim(z, "<" if edge > 0 else ">", edge)))
+
+
+def _by_closed_forms(model: Model, match: Match | None, conditions: tuple[Claim, ...]) -> Proof:
     test, n = model.test, model.size
     t, claims = test.statistic, assumed(model, conditions, model.prior)
     fixed = [claim for claim in claims if claim.free_symbols.isdisjoint((t, n))]

@@ -10,7 +10,7 @@ from lindley_sym.derivations.one_sided import between
 from lindley_sym.engine.assumptions import Assumptions, Range
 from lindley_sym.engine.budget import share
 from lindley_sym.engine.derive_forms import closed
-from lindley_sym.engine.derive_model import Model, ordinary_points, where
+from lindley_sym.engine.derive_model import Model, ordinary_points, typed, where
 from lindley_sym.engine.points import sample_points, sign_at
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
@@ -29,18 +29,39 @@ def _holds(context: Context, claim: Claim) -> bool:
     return context.reasoner().holds(claim)
 
 
-def check_ranges(model: Model) -> None:
+def check_model(model: Model) -> tuple[Fact | None, str]:
+    """Refuse what is certainly wrong. Return the fact that the total is 1, and any doubt."""
+    test, doubts = model.test, []
+    _check_ranges(model)
+    if not _check_sign(model, "density", test.density, model.family):
+        doubts.append("that the density is never negative")
+    anywhere = model.constants.declaring(test.parameter, Range(*test.range))
+    if model.prior is not None and not _check_sign(model, "prior", model.prior, anywhere):
+        doubts.append("that the prior is never negative")
+    if (total := _check_total(model)) is None:
+        doubts.append(f"that the density {'sums' if test.discrete else 'integrates'} to 1")
+    doubt = f"no proof was found {' or '.join(doubts)}, though no point was found where that fails"
+    return total, doubt * bool(doubts)
+
+
+def _check_ranges(model: Model) -> None:
     """Refuse a model that nothing satisfies, of which anything could be proved."""
     test, constants = model.test, model.constants.context
     if not ordinary_points(model.constants, 1):
         raise model.error("assume", "no values were found that satisfy all of the assumptions")
+    scope = {"null": constants, "range": constants, "support": constants.assume(*test.in_range)}
     for key, (low, high) in (("range", test.range), ("support", test.support)):
-        if low not in INFINITIES and high not in INFINITIES:
-            if _holds(constants.assume(*test.in_range * (key == "support")), Claim(high, "<", low)):
-                raise model.error(key, "the lower end must come first, and be below the upper")
+        finite = low not in INFINITIES and high not in INFINITIES
+        if finite and _holds(scope[key], Claim(high, "<", low)):
+            raise model.error(key, "the lower end must come first, and be below the upper")
     for end in (end for end in test.support if test.discrete and end not in INFINITIES):
         if not _holds(constants, integer(end)):
             raise model.error("support", f"the end {end} of a count must be known to be an integer")
+    for key, parts in (("null", [test.null]), ("range", test.range), ("support", test.support)):
+        reasoner = scope[key].reasoner()
+        for part in (part for part in parts if part not in INFINITIES):
+            if not reasoner.is_defined(part):
+                raise model.error(key, f"the assumptions do not show that {part} has a value")
     inside = between(test.range[0], test.null, test.range[1])
     if not ordinary_points(model.constants.given(*inside), 1):
         raise model.error("null", f"{test.null} is not inside the range of {test.parameter}")
@@ -48,12 +69,14 @@ def check_ranges(model: Model) -> None:
         raise model.error("support", f"no possible value of {test.statistic} was found")
 
 
-def check_sign(model: Model, key: str, formula: sp.Expr, known: Assumptions) -> bool:
+def _check_sign(model: Model, key: str, formula: sp.Expr, known: Assumptions) -> bool:
     """Whether the density or the prior is shown not to be negative. If it is, that is refused."""
     if formula == 0:
         raise model.error(key, "this is 0 everywhere")
     if _holds(known.context, Claim(formula, ">=")):
         return True
+    with suppress(Rejected, Undecided), share(1):
+        return bool(prove_claim(known.context, Claim(formula, ">=")))
     known = known.about(formula.free_symbols)
     sums = [part for part in dict.fromkeys(subterms(formula)) if part.is_Add]
     with suppress(Undecided), share(_SAMPLING_SECONDS):
@@ -68,12 +91,7 @@ def check_sign(model: Model, key: str, formula: sp.Expr, known: Assumptions) -> 
     return False
 
 
-def check_prior(model: Model) -> bool:
-    known = model.constants.declaring(model.test.parameter, Range(*model.test.range))
-    return model.prior is None or check_sign(model, "prior", model.prior, known)
-
-
-def check_total(model: Model) -> Fact | None:
+def _check_total(model: Model) -> Fact | None:
     """The fact that the density integrates to 1, or None if it only seems to."""
     test, family = model.test, model.family
     ranges = {x: values for x, values in family.ranges.items() if x != test.statistic}
@@ -88,8 +106,7 @@ def check_total(model: Model) -> Fact | None:
         with suppress(Undecided), share(_SAMPLING_SECONDS):
             for point in islice(sample_points(known.about(free(amount))), _POINTS):
                 if sign_at(amount - 1, point):
-                    shown = str(amount).replace("**", "^")
-                    raise model.error("density", f"this {verb}s to {shown}, not to 1")
+                    raise model.error("density", f"this {verb}s to {typed(amount)}, not to 1")
     for point in ordinary_points(known, 4):
         try:
             with share(_SAMPLING_SECONDS):
@@ -100,6 +117,8 @@ def check_total(model: Model) -> Fact | None:
         except (Undecided, InputError):
             break
         if abs(amount - 1) > 10.0 ** (2 - _DIGITS):
-            shown = format_digits(amount, 6 if abs(amount - 1) > 1e-4 else _DIGITS, True)
+            shown = format_digits(
+                amount, 6 if abs(amount - 1) > 1e-4 else _DIGITS, strip_zeros=True
+            )
             raise model.error("density", f"this {verb}s to {shown}{where(point)}, not to 1")
     return None

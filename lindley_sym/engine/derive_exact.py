@@ -13,6 +13,7 @@ from lindley_sym.derivations.pivots import along_path
 from lindley_sym.engine.derive_forms import closed, closed_p_value
 from lindley_sym.engine.derive_guesses import Slopes, paths, prior_of, solutions, speeds
 from lindley_sym.engine.derive_model import Model, ordinary_points, unimplied
+from lindley_sym.engine.points import sign_at
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.reasoner import inside_range
 from lindley_sym.kernel.terms import INFINITIES, substitute
@@ -77,7 +78,8 @@ def candidates(model: Model) -> Iterator[Candidate]:
     test, family = model.test, model.family.context
     t, (first, last) = test.statistic, test.support
     for speed in speeds(model):
-        signs = family.assume(*[Claim(t, ">", first)] * test.discrete).reasoner().sign_of(speed)
+        past_first = model.family.given(*[Claim(t, ">", first)] * test.discrete)
+        signs = {sign_at(speed, point) for point in ordinary_points(past_first, 8)}
         if signs not in ({1}, {-1}):
             continue
         upper, conditions = signs == {1}, []
@@ -117,7 +119,9 @@ def setting(model: Model) -> str:
 def assumed(model: Model, conditions: tuple[Claim, ...], *formulas: sp.Expr) -> list[Claim]:
     """What a theorem about the p-value and these formulas assumes, with nothing said twice."""
     test = model.test
-    known = model.observed.about(sp.Tuple(test.p_value, test.total(test.parameter), *test.range, *formulas).free_symbols)
+    known = model.observed.about(
+        sp.Tuple(test.p_value, test.total(test.parameter), *test.range, *formulas).free_symbols
+    )
     stronger = Context((*conditions,)).reasoner()
     return [*(claim for claim in known.claims if not stronger.holds(claim)), *conditions]
 
@@ -146,7 +150,7 @@ def prove_match(candidate: Candidate, prior: sp.Expr, total: Fact | None) -> Mat
     else:
         signed = candidate.speed if test.upper else -candidate.speed
         inner = Context(tuple(given)).assume(*inside_range(test.integrals(signed)[1]))
-        for path in _quietly(paths(model, inner, signed)):
+        for path in paths(model, inner, signed):
             with suppress(Rejected):
                 part, whole = along_path(proof := opening(), test, candidate.speed, path, total)
                 break
@@ -157,11 +161,6 @@ def prove_match(candidate: Candidate, prior: sp.Expr, total: Fact | None) -> Mat
         results.append(closed_p_value(proof, test, part))
     title = "The prior that makes the p-value a posterior probability"
     return Match(proof.proves(*results, id=THEOREM, title=title), part, whole)
-
-
-def _quietly(guesses: Iterator[sp.Expr]) -> Iterator[sp.Expr]:
-    with suppress(Rejected):
-        yield from guesses
 
 
 def _by_closed_forms(proof: Argument, candidate: Candidate) -> tuple[Fact, Fact]:

@@ -9,20 +9,21 @@ import sympy as sp
 
 from lindley_sym.derivations.one_sided import OneSidedTest, between, rescaled
 from lindley_sym.engine.budget import share
-from lindley_sym.engine.derive_guesses import Slopes, varying_part
+from lindley_sym.engine.derive_guesses import Slopes, solutions, varying_part
 from lindley_sym.engine.derive_model import Model, ordinary_points, unimplied
 from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected
 from lindley_sym.kernel.expansion import same_point, tends_to
 from lindley_sym.kernel.integrals import end_approaches
 from lindley_sym.kernel.reasoner import inside_range
-from lindley_sym.kernel.terms import INFINITIES, free, range_of, with_body
+from lindley_sym.kernel.terms import INFINITIES, free, range_of, subterms, with_body
 from lindley_sym.models.distributions import Beta, Distribution, Gamma, Interval, Normal, Truncated
 from lindley_sym.models.posterior import recognise
 from lindley_sym.symbolic.functions import LOWER_TAIL, BetaTail, GammaTail, NormalTail
 from lindley_sym.tactics.antiderivatives import antiderivatives
 from lindley_sym.tactics.calc import Argument
-from lindley_sym.tactics.search import evaluated
+from lindley_sym.tactics.integration import split
+from lindley_sym.tactics.search import Search, evaluated
 from lindley_sym.tactics.tidy import tidy
 
 _CLOSED_FORM_SECONDS = 8
@@ -31,7 +32,13 @@ _CLOSED_FORM_SECONDS = 8
 @lru_cache(maxsize=256)
 def _attempt(context: Context, node: sp.Expr) -> Fact | None:
     with suppress(Rejected, Undecided), share(_CLOSED_FORM_SECONDS):
-        return evaluated(context, node)
+        with suppress(Rejected):
+            return evaluated(context, node)
+        # An even power, as in exp(−(x − θ)⁴), may have an antiderivative on each side of its zero.
+        body, x, _, _ = range_of(node)
+        for power in (part for part in subterms(body) if part.is_Pow and part.exp.is_even):
+            if node.func is sp.Integral and power.exp > 2 and power.base.count(x) == 1:
+                return split(Search(), context, node, next(solutions(power.base, x, sp.S.Zero), x))
     return None
 
 
@@ -86,15 +93,18 @@ class Pareto(Distribution):
 
 @lru_cache(maxsize=16)
 def posterior_of(model: Model, prior: sp.Expr) -> Posterior:
-    """The posterior, with its family if it has one, if need be only off the ends of the support."""
+    """The posterior, with its family if it has one, if need be only for some data or sizes."""
     test, found = model.test, _posterior(model, prior)
-    if found.family or not test.discrete:
+    if found.family:
         return found
     inside = between(test.support[0] + 1, test.statistic, test.support[1] - 1, closed=True)
-    for extra in dict.fromkeys((*((claim,) for claim in inside), tuple(inside))):
-        if extra and ordinary_points(model.given(*extra).observed, 1):
-            if (narrower := _posterior(model.given(*extra), prior)).family:
-                return replace(narrower, conditions=(*extra, *narrower.conditions))
+    options = [*((claim,) for claim in inside), tuple(inside)] * test.discrete
+    options += [(Claim(model.size, ">", least),) for least in (1, 2) if model.size is not None]
+    for extra in dict.fromkeys(options):
+        narrower = model.given(*extra)
+        possible = extra and ordinary_points(narrower.observed, 1)
+        if possible and (named := _posterior(narrower, prior)).family:
+            return replace(named, conditions=(*extra, *named.conditions))
     return found
 
 
@@ -141,7 +151,7 @@ def _families(inner: Context, node: sp.Expr) -> Iterator[tuple[sp.Expr, Distribu
             point, *shapes = tail.args
             if isinstance(tail, GammaTail):
                 variable = varying_part(reasoner, point, theta)
-                yield variable, Gamma(*shapes, tidy(reasoner, point / variable))
+                yield variable, Gamma(shapes[0], tidy(reasoner, point / variable))
             else:
                 yield point, Beta(*shapes) if shapes else Normal(0, 1)
 

@@ -17,7 +17,7 @@ from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Rejected
 from lindley_sym.kernel.ratios import GENERATORS, Ratio, atoms_in
 from lindley_sym.kernel.reasoner import Reasoner
-from lindley_sym.kernel.terms import INFINITIES, free, over, substitute, subterms
+from lindley_sym.kernel.terms import INFINITIES, check_vocabulary, free, over, substitute, subterms
 from lindley_sym.tactics.antiderivatives import antiderivatives
 from lindley_sym.tactics.tidy import tidy
 
@@ -75,7 +75,8 @@ def varying_part(reasoner: Reasoner, formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
 
 def speeds(model: Model) -> Iterator[sp.Expr]:
     """Candidates for the speed v, each of which splits and solves the model's equation."""
-    test, seen = model.test, []
+    test = model.test
+    seen: list[Ratio] = []
     t, theta = test.statistic, test.parameter
     context = model.family.context
     if test.discrete:
@@ -137,16 +138,17 @@ def _pivots(model: Model) -> Iterator[sp.Expr]:
         yield (t - low) / (high - low)
     for end in (end for end in test.support if theta in end.free_symbols):
         yield from (t - end, t / end)
-    yield from (part for part in subterms(test.density) if {t, theta} <= free(part))
+    parts = {part for part in subterms(test.density) if {t, theta} <= free(part)}
+    yield from sorted(parts, key=lambda part: (sp.count_ops(part), sp.default_sort_key(part)))
 
 
 def prior_of(model: Model, speed: sp.Expr) -> sp.Expr:
     """The factor π(θ) of a speed."""
     test, reasoner = model.test, model.family.context.reasoner()
     split = sp.expand(speed, deep=False, mul=False, multinomial=False, force=True)
-    return varying_part(
-        reasoner, split.as_independent(test.statistic, as_Add=False)[0], test.parameter
-    )
+    part = split.as_independent(test.statistic, as_Add=False)[0]
+    forms = (varying_part(reasoner, form, test.parameter) for form in (part, sp.cancel(part)))
+    return min(forms, key=lambda form: form.count(test.parameter))
 
 
 def _primitive(slopes: Slopes, formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
@@ -190,12 +192,24 @@ def solutions(formula: sp.Expr, x: sp.Symbol, value: sp.Expr) -> Iterator[sp.Exp
 def paths(model: Model, context: Context, speed: sp.Expr) -> Iterator[sp.Expr]:
     """Candidates for the path of `derivations.pivots`. `context` has the parameter in its range."""
     test, slopes = model.test, Slopes(context)
-    reasoner = slopes.reasoner
-    t, theta, prior = test.statistic, test.parameter, prior_of(model, speed)
-    of_data = _primitive(slopes, tidy(reasoner, prior / speed), t)
-    of_parameter = _primitive(slopes, prior, theta)
-    level = of_data - of_parameter + substitute(of_parameter, {theta: test.null})
-    for path in solutions(of_data, t, level):
+    reasoner, t, theta = slopes.reasoner, test.statistic, test.parameter
+
+    def pivots() -> Iterator[sp.Expr]:
+        for written in (w for w in _pivots(model) if w.count(t) == 1):
+            with suppress(Rejected):
+                w = slopes.normal(written)
+                if (slopes.of(w, theta) + slopes.normal(speed) * slopes.of(w, t)).is_zero:
+                    yield written
         with suppress(Rejected):
-            Context().assume(Claim(path, "=", path))  # Refuses what is outside the vocabulary.
-            yield tidy(reasoner, path)
+            prior = prior_of(model, speed)
+            of_data = _primitive(slopes, tidy(reasoner, prior / speed), t)
+            yield of_data - _primitive(slopes, prior, theta)
+
+    seen = set()
+    for pivot in pivots():
+        for root in solutions(substitute(pivot, {theta: test.null}), t, pivot):
+            with suppress(Rejected):
+                check_vocabulary(root)
+                if (path := tidy(reasoner, root)) not in seen:
+                    seen.add(path)
+                    yield path

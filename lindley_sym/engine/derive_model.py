@@ -12,7 +12,7 @@ from lindley_sym.engine.assumptions import Assumptions, Range, read_assumptions
 from lindley_sym.engine.points import Point, Sampler
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim, Context
-from lindley_sym.kernel.terms import INFINITIES
+from lindley_sym.kernel.terms import INFINITIES, subterms
 from lindley_sym.models.distributions import Interval
 from lindley_sym.models.inputs import show
 from lindley_sym.symbolic.convert import to_expression
@@ -56,7 +56,8 @@ class Model:
 
     def _data_range(self, at: sp.Expr) -> Range:
         closed = self.test.discrete
-        return Range(*self.test.support_at(at), closed, closed, closed)
+        low, high = self.test.support_at(at)
+        return Range(low, high, closed, closed, closed)
 
     @cached_property
     def family(self) -> Assumptions:
@@ -83,6 +84,11 @@ def unimplied(context: Context, claims: list[Claim]) -> list[Claim]:
 
 def ordinary_points(assumptions: Assumptions, most: int) -> list[Point]:
     return list(islice(Sampler(assumptions).ordinary(), most))
+
+
+def typed(formula: object) -> str:
+    """A formula as it could be typed in a model file."""
+    return str(formula).replace("Abs(", "abs(")
 
 
 def where(point: Point) -> str:
@@ -114,7 +120,7 @@ class _Reader:
 
     def finite(self, key: str) -> sp.Expr:
         formula = self.formula(key, self.required(key))
-        if formula in INFINITIES:
+        if any(part in INFINITIES for part in subterms(formula)):
             raise self.error(key, "this must be finite")
         return formula
 

@@ -19,6 +19,7 @@ from lindley_sym.limits import EVALUATION_SECONDS
 from lindley_sym.symbolic.convert import to_expression
 from lindley_sym.symbolic.evaluate import Undefined, compiled, name_of
 from lindley_sym.symbolic.notation import Approach
+from lindley_sym.tactics.calculus import binders
 from lindley_sym.tails.precision import format_digits
 
 _PROBE_SECONDS = 4
@@ -58,16 +59,21 @@ class Sides:
     forms: tuple[Fact, ...] = ()
 
     def _formula(self, side: sp.Expr, point: Point) -> sp.Expr:
-        for fact in self.forms:
-            if identity(fact.claim.left) == identity(side) and _applies(fact.assumptions, point):
-                return self._formula(fact.claim.right, point)
-        return side
+        usable = (fact.claim for fact in self.forms if _applies(fact.assumptions, point))
+        equals = [side]
+        for claim in usable:
+            if any(identity(claim.left) == identity(each) for each in equals):
+                equals.append(claim.right)
+            elif identity(claim.right) == identity(side):
+                equals.append(claim.left)
+        return next((each for each in equals if not binders(each)), side)
 
     def at(self, point: Point, digits: int = 15, seconds: float = EVALUATION_SECONDS) -> Values:
         test = self.model.test
         sides = test.p_value, test.posterior_probability(self.prior)
         evaluator = compiled(*(self._formula(side, point) for side in sides))
-        return Values(dict(point), *evaluator(point, digits, seconds=seconds), digits)
+        p_value, posterior = evaluator(point, digits, seconds=seconds)
+        return Values(dict(point), p_value, posterior, digits)
 
 
 def _applies(claims: Iterable[Claim], point: Point) -> bool:

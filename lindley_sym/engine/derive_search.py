@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
+
+import sympy as sp
 
 from lindley_sym.engine import derive_numbers as numbers
 from lindley_sym.engine.derive_asymptotic import prove_asymptotic
-from lindley_sym.engine.derive_density import check_prior, check_ranges, check_sign, check_total
+from lindley_sym.engine.derive_density import check_model
 from lindley_sym.engine.derive_exact import (
     Candidate,
     Match,
@@ -18,179 +21,158 @@ from lindley_sym.engine.derive_exact import (
 )
 from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
 from lindley_sym.engine.derive_limit import Boundary, boundaries, prove_limit
-from lindley_sym.engine.derive_model import Model, unimplied
+from lindley_sym.engine.derive_model import Model, typed, unimplied
 from lindley_sym.kernel import Claim, Fact, Rejected
+from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.proof import Proof
 
 # New values for some fields of a `Finding`.
 Progress = dict[str, Any]
+_MOST_BOUNDARIES = 3
+
+
+def search(model: Model) -> Iterator[Progress]:
+    total, doubt = check_model(model)
+    try:
+        model = with_reach(model)
+    except Rejected as error:
+        yield {"reason": str(error)}
+    else:
+        yield from _Search(model, total, doubt).run()
+
+
+def _is_probability(side: sp.Expr) -> bool:
+    return isinstance(side, Named) and side.text.startswith("Pr(")
 
 
 class _Search:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    """`doubt` says what could not be proved of the density or the prior. It bars a theorem."""
+
+    def __init__(self, model: Model, total: Fact | None, doubt: str) -> None:
+        self.model, self.total, self.doubt = model, total, doubt
         self.candidate: Candidate | None = None
         self.match: Match | None = None
+        self.upper: bool | None = None
         self.boundaries: list[Boundary] = []
         # Why each verdict that was tried could not be proved.
         self.failures: dict[str, str] = {}
 
     def run(self) -> Iterator[Progress]:
-        model, test = self.model, self.model.test
-        check_ranges(model)
-        signs = {
-            "density": check_sign(model, "density", test.density, model.family),
-            "prior": check_prior(model),
-        }
-        total = check_total(model)
-        doubts = [f"that the {key} is never negative" for key, shown in signs.items() if not shown]
-        if total is None:
-            doubts.append(f"that the density {'sums' if test.discrete else 'integrates'} to 1")
-        try:
-            self.model = with_reach(model)
-        except Rejected as error:
-            yield {"reason": str(error)}
-            return
-        self.find_match(total)
-        yield self.describe()
-        if self.match is not None and total is not None:
-            yield {"matching_prior": self.candidate.prior}
-        doubt = f"no proof was found {' or '.join(doubts)}, though it holds wherever it was tried"
-        if self.match and (model.prior is None or self.matches):
-            verdict = {"reason": doubt} if doubts else {"verdict": "exact"}
-            yield verdict | self.proved()
-        elif model.prior is None:
-            yield {"reason": self.failures.get("exact", "no matching prior was found") + _GIVE_ONE}
-        elif not doubts and (stronger := self.limit() or self.asymptotic()):
-            yield stronger
+        is_exact = self.find_match()
+        yield self.description()
+        if is_exact:
+            yield self.proved() | ({"reason": self.doubt} if self.doubt else {"verdict": "exact"})
+        elif self.model.prior is None:
+            yield {"reason": f"{self.why_no_match}; give a prior to compare the two under it"}
         else:
-            self.failures |= dict.fromkeys(("limit", "asymptotic"), doubt) if doubts else {}
-            yield self.refute() | {"notes": (doubt[0].upper() + doubt[1:] + ".",) * bool(doubts)}
+            yield self.limit() or self.asymptotic() or self.refutation()
 
     @property
-    def matches(self) -> bool:
-        given, candidate = self.model.prior, self.candidate
-        return bool(
-            given is not None and candidate and is_multiple(self.model, given, candidate.prior)
-        )
+    def why_no_match(self) -> str:
+        return self.failures.get("exact", "no matching prior was found")
 
     @property
     def conditions(self) -> tuple[Claim, ...]:
         return self.candidate.conditions if self.candidate else ()
 
-    def find_match(self, total: Fact | None) -> None:
-        first = None
-        for self.candidate in candidates(self.model):
-            first = first or self.candidate
+    def find_match(self) -> bool:
+        """Settle the tail and the matching prior. Is that the prior that the verdict is about?"""
+        model = self.model
+        for candidate in candidates(model):
+            own = model.prior is not None and is_multiple(model, model.prior, candidate.prior)
+            self.candidate = self.candidate or candidate
             try:
-                prior = self.model.prior if self.matches else self.candidate.prior
-                self.match = prove_match(self.candidate, prior, total)
+                prior = model.prior if own else candidate.prior
+                self.match = prove_match(candidate, prior, self.total)
             except Rejected as error:
-                guess = str(self.candidate.prior).replace("**", "^")
-                self.failures.setdefault(
-                    "exact", f"the prior {guess} was not shown to match: {error}"
-                )
+                why = f"the prior {typed(candidate.prior)} was not shown to match: {error}"
+                self.failures.setdefault("exact", why)
             else:
-                self.model = self.candidate.model
-                self.tail: bool | None = self.model.test.upper
-                return
-        self.candidate = first
-        self.tail = numbers.rising(self.model)
-        self.model = self.model.with_test(upper=self.tail is not False)
+                self.candidate, self.model = candidate, candidate.model
+                self.upper = candidate.model.test.upper
+                return own or model.prior is None
+        self.upper = numbers.rising(model)
+        self.model = model.with_test(upper=self.upper is not False)
+        return False
 
-    def describe(self) -> Progress:
-        model, found = self.model, self.candidate.prior if self.match else None
+    def description(self) -> Progress:
+        model, found = self.model, self.candidate.prior if self.candidate and self.match else None
         prior = found if model.prior is None else model.prior
-        described: Progress = {
-            "model": model,
-            "tail": {True: "upper", False: "lower", None: None}[self.tail],
-        }
-        if prior is not None:
-            described |= {"prior": prior, "posterior": posterior_of(model, prior)}
-        return described
-
-    def proved(self, *proofs: Proof, forms: tuple[Fact, ...] = ()) -> Progress:
-        matching = (self.match.proof,) if self.match else ()
-        given, stated = self.model.observed.claims, self.conditions
-        if proofs:
-            stated = unimplied(self.model.observed.context, list(proofs[-1].assumptions))
-        implied = [c for c in given if c not in self.model.constants.claims and self._is_news(c)]
-        results = (fact for proof in matching for fact in proof.results)
-        written = (chain.fact for proof in proofs for chain in proof.chains[:2])
         return {
-            "proofs": (*matching, *proofs),
-            "conditions": (*stated, *implied),
-            "forms": (*results, *written, *forms),
+            "model": model,
+            "tail": {True: "upper", False: "lower", None: None}[self.upper],
+            "matching_prior": None if self.total is None else found,
+            "prior": prior,
+            "posterior": None if prior is None else posterior_of(model, prior),
         }
 
-    def _is_news(self, claim: Claim) -> bool:
-        """Whether the claim says more than that the statistic lies in its fixed support."""
-        test = self.model.test
-        return claim not in test.in_support(test.statistic, test.parameter)
+    def proved(self, *proofs: Proof) -> Progress:
+        """The proofs so far, and what the last of them needs beyond what the user said."""
+        model, test = self.model, self.model.test
+        proofs = (self.match.proof, *proofs) if self.match else proofs
+        needed = list(proofs[-1].assumptions) if proofs else []
+        fixed_support = test.in_support(test.statistic, test.parameter)
+        known = model.constants.context.assume(*fixed_support, *model.of_data)
+        chains = (chain.fact for proof in proofs for chain in proof.chains)
+        return {
+            "proofs": proofs,
+            "conditions": tuple(unimplied(known, [c for c in needed if c.relation != "="])),
+            "forms": tuple(fact for fact in chains if _is_probability(fact.claim.left)),
+        }
 
     def limit(self) -> Progress | None:
         if self.candidate is None:
             return None
-        for boundary in boundaries(self.model, self.candidate.prior):
+        for boundary in islice(boundaries(self.model, self.candidate.prior), _MOST_BOUNDARIES):
             self.boundaries.append(boundary)
             try:
-                if self.match is None:
-                    raise Rejected(self.failures["exact"])
+                if self.doubt or self.match is None:
+                    raise Rejected(self.doubt or self.why_no_match)
                 proof = prove_limit(self.candidate, self.match, boundary)
-                return {"verdict": "limit", "limit": boundary} | self.proved(proof)
             except Rejected as error:
                 self.failures.setdefault("limit", str(error))
-            if len(self.boundaries) == 3:
-                break
+            else:
+                return self.proved(proof) | {"verdict": "limit", "limit": boundary}
         return None
 
     def asymptotic(self) -> Progress | None:
-        if self.model.size is None or self.tail is None:
+        if self.model.size is None or self.upper is None:
             return None
         try:
+            if self.doubt:
+                raise Rejected(self.doubt)
             proof = prove_asymptotic(self.model, self.match, self.conditions)
         except Rejected as error:
             self.failures["asymptotic"] = str(error)
             return None
         notes = ("A limit in the hyperparameters may hold too, but was not proved.",)
-        found = {"verdict": "asymptotic", "notes": notes * bool(self.boundaries)}
-        return found | self.proved(proof)
+        return self.proved(proof) | {
+            "verdict": "asymptotic",
+            "notes": notes * bool(self.boundaries),
+        }
 
-    def _closed_forms(self) -> tuple[Fact, ...]:
-        model, forms = self.model, []
-        scrap = Argument("", assumed(model, (), model.prior))
-        with suppress(Rejected):
-            if posterior_of(model, model.prior).family:
-                forms.append(closed_posterior(scrap, model, model.prior))
-        return tuple(forms)
-
-    def refute(self) -> Progress:
-        model, progress = self.model, self.proved(forms=self._closed_forms())
-        conditions = (*self.conditions, *posterior_of(model, model.prior).conditions)
+    def refutation(self) -> Progress:
+        model, progress = self.model, self.proved()
+        posterior = posterior_of(model, model.prior)
+        if posterior.family:
+            with suppress(Rejected):
+                scrap = Argument("", assumed(model, (), model.prior))
+                progress["forms"] += (closed_posterior(scrap, model, model.prior),)
+        conditions = (*self.conditions, *posterior.conditions)
         sides = numbers.Sides(model, model.prior, progress["forms"])
         example = numbers.counterexample(sides, conditions)
-        if example and self.tail is None:
-            other = numbers.Sides(model.with_test(upper=False), model.prior, progress["forms"])
-            example = numbers.counterexample(other, conditions) and example
-        progress |= {"conditions": (), "counterexample": example}
+        if example and self.upper is None:
+            other_tail = numbers.Sides(model.with_test(upper=False), model.prior, sides.forms)
+            example = numbers.counterexample(other_tail, conditions) and example
+        notes = (f"{self.doubt[0].upper()}{self.doubt[1:]}.",) if self.doubt else ()
+        progress |= {"conditions": (), "counterexample": example, "notes": notes}
         if example is None:
-            why = self.failures.get("exact", "no matching prior was found")
-            return progress | {"reason": f"no counterexample was certified, and {why}"}
-        point = dict(example.point)
-        if not self.boundaries and self.candidate and "limit" in self.failures:
-            self.boundaries = list(boundaries(model, self.candidate.prior))
-        if any(numbers.seems_a_limit(sides, point, boundary) for boundary in self.boundaries[:3]):
-            why = self.failures["limit"]
-            return progress | {"reason": f"they differ, but seem to agree in a limit: {why}"}
-        if "asymptotic" in self.failures and model.size and numbers.seems_asymptotic(sides, point):
-            why = self.failures["asymptotic"]
-            return progress | {"reason": f"they differ, but seem to agree in large samples: {why}"}
+            why = f", and {self.why_no_match}" * (self.match is None)
+            return progress | {"reason": f"no counterexample was certified{why}"}
+        point, unproved = dict(example.point), "the two differ, but may agree {}: {}"
+        if any(numbers.seems_a_limit(sides, point, boundary) for boundary in self.boundaries):
+            return progress | {"reason": unproved.format("in a limit", self.failures["limit"])}
+        if (failure := self.failures.get("asymptotic")) and numbers.seems_asymptotic(sides, point):
+            return progress | {"reason": unproved.format("in large samples", failure)}
         return progress | {"verdict": "differs"}
-
-
-_GIVE_ONE = ": give a prior, to compare the two under it"
-
-
-def search(model: Model) -> Iterator[Progress]:
-    return _Search(model).run()

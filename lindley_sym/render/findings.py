@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from lindley_sym.engine.derive_model import typed
 from lindley_sym.kernel import Claim
 from lindley_sym.models.distributions import Truncated
 from lindley_sym.models.inputs import show
@@ -35,8 +36,15 @@ _SIDES = {"above": ("^+", "⁺"), "below": ("^-", "⁻")}
 class _Summary:
     def __init__(self, finding: "Finding", rename: Mapping[str, str] | None = None) -> None:
         self.finding, self.test = finding, finding.model.test
-        known = finding.model.constants.ranges
-        self.typesetter = Typesetter([self.test.parameter, self.test.p_value, *known], rename)
+        model, posterior = finding.model, finding.posterior
+        shown = [
+            self.test.parameter,
+            self.test.p_value,
+            *model.constants.ranges,
+            *finding.conditions,
+        ]
+        shown += [model.prior, finding.matching_prior, posterior and posterior.kernel]
+        self.typesetter = Typesetter([each for each in shown if each is not None], rename)
         self.math = self.typesetter.math
 
     def clauses(self, claims: tuple[Claim, ...]) -> Inline:
@@ -60,7 +68,7 @@ class _Summary:
             "asymptotic": (
                 "The p-value minus the posterior probability tends to 0 as ",
                 self.towards(size, sp.oo, "") if size else "",
-                ", with the statistic a fixed number of null standard deviations from its null mean",
+                ", with the statistic a fixed number of null standard deviations from its mean",
             ),
             "differs": "The p-value is not the posterior probability: a counterexample is below",
         }
@@ -69,7 +77,8 @@ class _Summary:
         return heading, " ", says[finding.verdict], provided if finding.conditions else "", "."
 
     def posterior(self, posterior: "Posterior") -> Inline:
-        family, said = posterior.family, []
+        family = posterior.family
+        said: list[Inline] = []
         if family is not None:
             base = family.base if isinstance(family, Truncated) else family
             numbers = joined([self.math(each) for each in base.parameters], ", ", ", ")
@@ -126,8 +135,7 @@ def render(finding: "Finding", format: str = "text", **options: Any) -> Any:
 
 
 def _formula(formula: object) -> str | None:
-    """As it would be typed in a model file."""
-    return None if formula is None else str(formula).replace("Abs(", "abs(")
+    return None if formula is None else typed(formula)
 
 
 def to_json(finding: "Finding", rename: Mapping[str, str] | None = None) -> dict[str, Any]:
