@@ -100,6 +100,8 @@ def test_the_share_of_a_half_space_needs_a_normal_weight():
         share(DEFINITE, weight)
     with refused("positive definite"):
         share(context, weight, M)
+    with refused("free of mu"):
+        kernel.normal_half_space(context, HalfSpaceShare(weight, mu, mu), quadratic, sp.S(3))
     with refused("cannot show"):
         share(context.assume(equal(mu, m)), 3 * sp.exp(-quadratic))
 
@@ -125,6 +127,21 @@ def test_the_inverse_information_of_an_exponential_family():
         information("theta > 0", total, theta**2, theta)
     with refused("theta > 0"):
         information("theta != 0", total, theta**2, 1 / theta)
+    with refused("must not depend"):
+        information("theta > 0", total, theta**2, t)
+    with refused("x != 0"):
+        information("theta > 0", total, term("theta^2*x/x"), 1 / theta)
+    other = AsymptoticVariance(theta, theta**2 * sp.exp(-theta * t), (theta,), (t,))
+    with refused("cannot show"):
+        kernel.by_information(given("theta > 0"), other, theta**2 / 2, total, {t: 2 / theta})
+
+
+def test_the_statistic_must_be_sufficient_and_informative():
+    squared = model("theta > 0", "2*theta*t*exp(-theta*t^2)", "oo", "-exp(-theta*t^2)")
+    with refused("= 0"):
+        information("theta > 0", squared, theta**2, 1 / sp.sqrt(theta))
+    with refused("full rank"):
+        information("", model("", "1", "1", "t"), 5, sp.S.Half, sp.S(0))
 
 
 def test_a_support_that_moves_is_no_exponential_family():

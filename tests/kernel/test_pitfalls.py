@@ -1,7 +1,10 @@
 """Where SymPy is silently wrong, the kernel is right or refuses."""
 
+from fractions import Fraction
+
 import pytest
 import sympy as sp
+from kernel.oracle import Oracle
 from kernel.written import algebra, claim, given, refused, slope, term
 
 from lindley_sym import kernel
@@ -95,11 +98,15 @@ def test_no_sign_is_guessed_when_values_are_put_in():
 
 
 @pytest.mark.parametrize("offset", [sp.Rational(1, 10**60), -sp.Rational(1, 10**60)])
-def test_no_sign_is_guessed_in_a_derivative(offset):
+def test_no_sign_is_guessed_in_a_derivative_or_a_sum(offset):
     square = sp.Pow(HIDDEN_ZERO + offset, 2, evaluate=False)
     root = sp.Pow(sp.Mul(square, y, evaluate=False), sp.S.Half, evaluate=False)
-    rising = derivative(given("y > 0"), root, y)
-    kernel.deduce(given("y > 0"), Claim(rising.claim.right, ">"))
+    for fact in (
+        derivative(given("y > 0"), root, y),
+        derivative(given("x > 0"), over(sp.Integral, root, y, x, 2 * x), x),
+        kernel.write_out(FREE, over(sp.Sum, sp.Mul(2, root, evaluate=False), y, 1, 2)),
+    ):
+        assert Oracle(240).value(fact.claim.right, {x: Fraction(1), y: Fraction(1)}) > 0
 
 
 def test_what_sympy_takes_for_infinite_does_not_vanish_in_a_quotient():
