@@ -48,3 +48,6 @@ MAX_SEARCH_SECONDS = 86_400
 # Formulas in a derivation, and variables or conditions in a derivation or a model.
 MAX_STEPS = 1_000
 MAX_VARIABLES = 60
+
+# Standard errors between an estimate and the null, in `break_even`.
+MAX_Z_SCORE = 10_000

@@ -32,10 +32,7 @@ COMMANDS = (
 
 
 def _load(name: str) -> typer.Typer:
-    try:
-        module = import_module(f"lindley_sym.cli.{name}")
-    except ModuleNotFoundError as error:  # UNTIL-ALL-EXIST
-        raise KeyError(name) from error
+    module = import_module(f"lindley_sym.cli.{name}")
     if hasattr(module, "app"):
         return module.app
     return single_command(name, module.command, **getattr(module, "SETTINGS", {}))

@@ -24,6 +24,7 @@ from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.tails.precision import format_bound, format_digits
 
 if TYPE_CHECKING:
+    from lindley_sym.models.break_even import BreakEven
     from lindley_sym.models.difference import Differences
     from lindley_sym.models.multivariate import MultivariateComparison
     from lindley_sym.models.update import Update
@@ -215,6 +216,33 @@ def _update(result: "Update") -> list[Block]:
     ]
 
 
+def _break_even(result: "BreakEven") -> list[Block]:
+    digits, size = result.digits, result.given_size
+    p_value = format_digits(result.p_value, digits, strip_zeros=True)
+    header = "Probability of the null", f"n, at the width {show(result.given_width)}"
+    rows = tuple(
+        (
+            f"{'rises above' if each.rising else 'falls below'} {show(result.threshold)}",
+            *(_number(value, digits) for value in (each.size, each.width) if value is not None),
+        )
+        for each in result.crossings
+    )
+    widths = () if size is None else (f"Width, at n = {show(size)}",)
+    return [
+        Paragraph(
+            f"The two-sided p-value is held at {p_value}. One observation has the standard "
+            f"deviation {show(result.sd)}, and the null has the prior probability "
+            f"{show(result.point_mass)}."
+        ),
+        *([Table((*header, *widths), rows)] if rows else ()),
+        Paragraph(result.conclusion),
+        Paragraph(
+            "The null's lowest probability, over all n and all widths, is "
+            f"{_number(result.least_probability, digits)}."
+        ),
+    ]
+
+
 def _verification(result: "Verification", narrow: bool = False) -> list[Block]:
     causes = list(dict.fromkeys(claim.cause for claim in result.disagreements if claim.cause))
     marks = {cause: f"no ({number})" for number, cause in enumerate(causes, 1)}
@@ -253,5 +281,6 @@ _LAYOUTS: dict[str, Callable[[Any], list[Block]]] = {
     "MultivariateComparison": _multivariate,
     "Differences": _differences,
     "Update": _update,
+    "BreakEven": _break_even,
     "Verification": _verification,
 }

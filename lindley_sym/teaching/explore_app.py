@@ -1,0 +1,49 @@
+"""The marimo notebook that `lindley explore` serves. marimo runs its cells; nothing imports it."""
+
+# mypy: ignore-errors
+
+import marimo
+
+app = marimo.App(width="full", app_title="Lindley's paradox", css_file="explore.css")
+
+with app.setup:
+    import marimo as mo
+
+    from lindley_sym.teaching import explore_page as page
+
+
+@app.cell
+def _():
+    mo.Html(page.introduction())
+    return
+
+
+@app.cell
+def _():
+    sliders = mo.ui.dictionary(
+        {
+            name: mo.ui.slider(
+                steps=each.steps,
+                value=each.start,
+                label=each.label,
+                show_value=True,
+                full_width=True,
+            )
+            for name, each in page.SLIDERS.items()
+        }
+    )
+    _controls = "".join(f'<div id="slider-{name}">{each}</div>' for name, each in sliders.items())
+    mo.Html(f'<div class="explore sliders">{_controls}</div>')
+    return (sliders,)
+
+
+@app.cell
+def _(sliders):
+    mo.Html(page.view(**sliders.value))
+    return
+
+
+@app.cell
+def _():
+    mo.Html(page.formulas())
+    return
