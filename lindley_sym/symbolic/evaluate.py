@@ -18,6 +18,7 @@ from lindley_sym.limits import EVALUATION_SECONDS
 from lindley_sym.symbolic.arithmetic import Unsure, Value, is_infinite
 from lindley_sym.symbolic.compiler import ClosedForm, compile_program, in_order, using
 from lindley_sym.symbolic.convert import plain_variable, to_expression
+from lindley_sym.symbolic.offsets import with_offsets
 from lindley_sym.symbolic.program import OutOfTime, Unbounded, as_rational, check_time, time_limit
 from lindley_sym.symbolic.tokens import variable_name
 from lindley_sym.symbolic.vocabulary import Undefined, describe, free_variables, nodes, substitute
@@ -183,7 +184,7 @@ class Evaluator:
             closed = [substitute(expr, values) for expr in self.exprs]
         except Undecided:
             return self, args
-        return Evaluator(*map(show_rationals, closed)), ()
+        return Evaluator(*(with_offsets(show_rationals(expr)) for expr in closed)), ()
 
 
 def _reached(ball: arb) -> str:
