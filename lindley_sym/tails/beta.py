@@ -97,5 +97,8 @@ def _weight(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     n, whole = a + b, x + y
     ctx.prec = bits + (n * (whole * n).bit_length() // unit).bit_length()
     total, first, second, gamma = arb(whole), fmpq(a, unit), fmpq(b, unit), arb.gamma_fmpq
-    powers = ((x / total).log() * first + (y / total).log() * second).exp()
+    if unit <= 2:  # Arb takes whole and half powers by squaring, with no logarithm.
+        powers = (x / total) ** first * (y / total) ** second
+    else:
+        powers = ((x / total).log() * first + (y / total).log() * second).exp()
     return powers * gamma(first + second) / (gamma(first) * gamma(second))
