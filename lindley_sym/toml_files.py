@@ -66,7 +66,7 @@ class Section:
 
     def text(self, key: str, default: Any = _REQUIRED) -> Any:
         """A string, or a number exactly as it was typed."""
-        value = self._get(key, default, (str, int), "text in quotes or a number")
+        value = self._get(key, default, (str, int, float), "text in quotes or a number")
         return value if value is default else str(value)
 
     def texts(self, key: str, default: Any = _REQUIRED) -> Any:

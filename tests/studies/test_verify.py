@@ -155,3 +155,8 @@ def test_any_claim_gives_a_result_or_a_clear_error(valid, data):
     changes = data.draw(st.dictionaries(keys, SCALARS | st.lists(SCALARS, max_size=3), max_size=2))
     with contextlib.suppress(InputError, Undecided):
         assert one(**{"printed": "0.3", **valid, **changes}).agrees in (True, False)
+
+
+def test_a_printed_float_means_the_decimal_that_it_prints_as():
+    assert one(formula="1/3", printed=0.33).agrees
+    assert not one(formula="1/3", printed=0.334).agrees
