@@ -162,6 +162,8 @@ class _PointNull:
         if spread is None:
             self._missing("A point null needs a proper prior for the alternative")
             return None
+        if spread is self.sample.point_prior:
+            self.notes += self.sample.point_prior_notes
         under_null, under_alternative = (
             self._at_two_points(spread)
             if isinstance(spread, PointMass)

@@ -22,6 +22,7 @@ from lindley_sym.models.samples import (
 from lindley_sym.models.student import TTest
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
+from lindley_sym.symbolic.vocabulary import negative
 
 if TYPE_CHECKING:
     from lindley_sym.models.observations import Summary
@@ -32,6 +33,10 @@ _CENTRAL = Tails.of(Student(nu), t_)
 _ESTIMATE, _TOWARDS = t_ / sp.sqrt(n), whole - away
 _HALVES = (-sp.oo, sp.S.Zero), (sp.S.Zero, sp.oo)
 _DEFAULT_PRIOR = Cauchy(0, sp.sqrt(2) / 2)
+_NOT_A_MEAN = (
+    "The null is an effect size, in standard deviations. To test a mean, give it as --against; "
+    "to test a difference of means, use the model two-means."
+)
 
 
 def t(
@@ -50,13 +55,15 @@ def t(
     """One sample, or two with equal variances. One raw sample's mean is set `against` 0."""
     selection = [column, columns, group, groups, against]
     summaries = {"statistic": statistic, "size": size} | ({} if size2 is None else {"size2": size2})
+    notes: tuple[str, ...] = ()
     if uses_data(data, selection, **summaries):
-        if columns is None and group is None and groups is None and not is_pair_of_samples(data):
+        is_split = any(choice is not None for choice in (columns, group, groups))
+        if not is_split and (column is not None or not is_pair_of_samples(data)):
             statistic, size = _from_one(data, column, against)
         elif against is not None:
             raise InputError("against goes with one sample, not two")
         else:
-            found = two_samples(data, column, columns, group, groups, "real")
+            found, notes = two_samples(data, column, columns, group, groups, "real")
             statistic, size, size2 = _from_two(*found)
     statistic = number(statistic, "the statistic")
     if size2 is None:
@@ -70,6 +77,8 @@ def t(
         )
         source = f"samples of {size.p:,} and {size2.p:,}"
     null = sp.S.Zero if null is None else number(null, "the null")
+    if data is not None and null != 0:
+        notes += (_NOT_A_MEAN,)
     values = {t_: statistic, nu: df, n: effective, NULL: null}
     return Sample(
         "t",
@@ -85,6 +94,7 @@ def t(
             "df": Term(nu, values, "degrees of freedom"),
         },
         _DEFAULT_PRIOR,
+        notes=notes,
         masses=lambda prior: _half_lines(values, prior),
     )
 
@@ -105,7 +115,8 @@ def _from_two(first: "Summary", second: "Summary") -> tuple[sp.Expr, int, int]:
 def _standardised(shift: sp.Expr, variance: sp.Expr) -> sp.Expr:
     if variance == 0:
         raise InputError("the observations do not vary, so there is no t statistic")
-    return sp.Mul(shift, root(1 / variance), evaluate=False) if shift else shift
+    size = root(shift**2 / variance)
+    return negative(size) if shift < 0 else size
 
 
 @cache

@@ -39,6 +39,13 @@ _MEANS = {
 }
 _PROPORTIONS = y1 / n1 - y2 / n2, y1 * (n1 - y1) / n1**3 + y2 * (n2 - y2) / n2**3
 _FLAT, _ANY_DIFFERENCE = Flat(), Uniform(-1, 1)
+# Student's likelihood has heavier tails than a normal prior, so BF₁₀ falls back to 1 as t → ∞.
+_DISTANCE = sp.Abs(x - NULL) / s1
+_CONFLICT = (
+    "The estimate is over 3 standard deviations from the centre of the default point prior, so "
+    "BF₁₀ understates the evidence: it returns to 1 as the difference grows. For effects this "
+    'large, give --point-prior "cauchy(null, SD)", or use the model t.'
+)
 
 
 def normal(
@@ -55,6 +62,8 @@ def normal(
     if uses_data(data, [column], estimate=estimate, se=se):
         found = one_sample(data, column)
         if sd is None:
+            if not found.variance:
+                raise InputError("the observations do not vary: give their known sd")
             sd = root(found.variance)
             notes = ("The sample's standard deviation is taken as known. Give sd if another is.",)
         spread = positive(sd, "the standard deviation")
@@ -93,12 +102,13 @@ def two_means(
 ) -> Sample:
     """The first group's mean minus the second's."""
     names = ["", ""]
+    notes: tuple[str, ...] = ()
     if uses_data(data, [column, columns, group, groups], means=means, sds=sds, sizes=sizes):
-        found = two_samples(data, column, columns, group, groups, "real")
+        found, notes = two_samples(data, column, columns, group, groups, "real")
         names, means, sds, sizes = map(
             list, zip(*((f.name, f.mean, root(f.variance), f.size) for f in found), strict=True)
         )
-    if not isinstance(pooled, bool):
+    if pooled not in (True, False):
         raise InputError("pooled must be true or false")
     method = choose(method, TESTS, "method")
     means = [number(mean, "a mean") for mean in pair(means, "means")]
@@ -107,10 +117,12 @@ def two_means(
     if not any(less(sp.S.Zero, sd) for sd in sds):
         raise InputError("both standard deviations are 0, so the difference has no standard error")
     given = dict(zip((x1, x2, s1, s2, n1, n2), (*means, *sds, *sizes), strict=True))
-    difference, variance, df = _MEANS[pooled]
+    difference, variance, df = _MEANS[bool(pooled)]
     values, quantities = _difference(difference, variance, given, _null(null))
     if method == "t":
         values[nu] = quantities["df"] = Term(df, given, "degrees of freedom")
+    spread = root(POOLED_VARIANCE.xreplace(given))
+    distance = Term(_DISTANCE, {**values, s1: spread}).value_or_bound(2)[0]
     tests = {"t": ("Welch's t-test", "pooled t-test"), "z": ("unpooled z-test", "pooled z-test")}
     return _sample(
         "two-means",
@@ -118,9 +130,11 @@ def two_means(
         f"{sizes[1].p:,}; θ is {_first_minus_second(names)}",
         values,
         method,
-        tests[method][pooled],
+        tests[method][bool(pooled)],
         quantities,
-        point_prior=Normal(values[NULL], root(POOLED_VARIANCE.xreplace(given))),
+        point_prior=Normal(values[NULL], spread),
+        notes=notes,
+        point_prior_notes=(_CONFLICT,) if method == "t" and distance > 3 else (),
     )
 
 
@@ -137,8 +151,9 @@ def two_proportions(
 ) -> Sample:
     """The first group's proportion minus the second's, by the normal approximation."""
     names = ["", ""]
+    notes: tuple[str, ...] = ()
     if uses_data(data, [column, columns, group, groups], successes=successes, trials=trials):
-        found = two_samples(data, column, columns, group, groups, "binary")
+        found, notes = two_samples(data, column, columns, group, groups, "binary")
         names, successes, trials = map(
             list, zip(*((f.name, f.total, f.size) for f in found), strict=True)
         )
@@ -161,7 +176,7 @@ def two_proportions(
         "unpooled z-test",
         quantities,
         point_prior=_ANY_DIFFERENCE,
-        notes=(rough,) if min(scarcest) < 5 else (),
+        notes=(*notes, rough) if min(scarcest) < 5 else notes,
     )
 
 

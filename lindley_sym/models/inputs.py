@@ -1,5 +1,6 @@
 """The numbers that a user gives a model: read exactly, checked, and shown again."""
 
+from collections.abc import Mapping, Set
 from itertools import islice
 from math import isqrt
 from typing import Any
@@ -75,8 +76,13 @@ def root(variance: Any) -> sp.Expr:
 def pair(values: Any, name: str) -> tuple[Any, Any]:
     if values is None:
         raise InputError(f"{name} is missing")
-    if isinstance(values, str) or not hasattr(values, "__len__") or len(values) != 2:
-        raise InputError(f"{name} must be two values")
+    # A set has no order, and a mapping would give its keys.
+    if (
+        isinstance(values, str | Set | Mapping)
+        or not hasattr(values, "__len__")
+        or len(values) != 2
+    ):
+        raise InputError(f"{name} must be two values, in a list")
     first, second = values
     return first, second
 
@@ -110,6 +116,12 @@ def show(exact: sp.Expr, exactly: bool = False) -> str:
     if exactly or not exact.is_number or (len(text) <= _LONGEST_SHOWN and not derived):
         return text
     return "≈" + format_digits(evaluate(exact, 6), 6)
+
+
+def several(amount: sp.Expr, one: str, many: str = "") -> str:
+    """An amount with its noun: 1 trial, 56,099 trials, 2.5 observations."""
+    figures = f"{amount.p:,}" if amount.is_Integer else show(amount)
+    return f"{figures} {one if amount == 1 else many or one + 's'}"
 
 
 def split_list(text: str) -> list[str]:

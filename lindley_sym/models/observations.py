@@ -3,6 +3,7 @@
 Rows are read a block at a time, so memory does not grow with their number.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,15 +14,19 @@ from lindley_sym.errors import InputError
 from lindley_sym.models.observations_arrays import Numbers
 from lindley_sym.models.observations_table import Block, Data, Kind, Table, open_table
 
+_STARTS_AS_A_NUMBER = re.compile(r"[-−+<>≤≥~$€£]?\s*[.,]?\d")
+_YEAR = re.compile(r"(19|20)\d\d")
+
 
 @dataclass(frozen=True)
 class Summary:
-    """One sample: its size, its total and its total of squares."""
+    """One sample: its size, its total, its total of squares and its last value."""
 
     name: str
     size: int = 0
     total: Fraction = Fraction(0)
     squares: Fraction = Fraction(0)
+    last: Fraction | None = None
 
     @property
     def mean(self) -> Fraction:
@@ -37,7 +42,8 @@ class Summary:
     def including(self, values: Numbers) -> "Summary":
         size = self.size + len(values)
         squares = self.squares + values.dot(values)
-        return Summary(self.name, size, self.total + values.total(), squares)
+        last = values.take(np.array([-1])).total()
+        return Summary(self.name, size, self.total + values.total(), squares, last)
 
 
 def summarise(data: Data, column: str | None = None, *, kind: Kind = "real") -> Summary:
@@ -47,6 +53,11 @@ def summarise(data: Data, column: str | None = None, *, kind: Kind = "real") -> 
         columns = table.select(names)
         if len(columns) > 1:
             raise InputError(f"{table.source} has several columns; name one of {table.listing()}")
+        if table.header_row and not names and _STARTS_AS_A_NUMBER.match(name := table.name(0)):
+            raise InputError(
+                f"{table.source}, row {table.header_row}, column 1: {name[:40]!r} is not a number;"
+                " if it is the column's name, ask for that column"
+            )
         return summarise_table(table, columns, kind)[0]
 
 
@@ -61,9 +72,9 @@ def summarise_columns(
 def summarise_table(table: Table, columns: Sequence[int], kind: Kind = "real") -> list[Summary]:
     summaries = [Summary(table.name(column)) for column in columns]
     for block in table.blocks:
-        if table.header is None and not summaries[0].size and _starts_with_numbering(block):
+        if table.header is None and not summaries[0].size and _may_start_with_names(block):
             raise InputError(
-                f"{table.source}, row {block.rows[0]}: this may be data or the columns' numbers;"
+                f"{table.source}, row {block.rows[0]}: this may be data or the columns' names;"
                 " add a header of names"
             )
         summaries = [
@@ -73,12 +84,14 @@ def summarise_table(table: Table, columns: Sequence[int], kind: Kind = "real") -
     return summaries
 
 
-def _starts_with_numbering(block: Block) -> bool:
-    """Whether 0, 1, 2, … stands above decimals, which is how pandas heads nameless columns."""
-    return len(block.rows) > 1 and all(
-        column[0] == str(place) and "." in str(column[1])
-        for place, column in enumerate(block.columns)
-    )
+def _may_start_with_names(block: Block) -> bool:
+    """Whether years stand above other numbers, or 0, 1, 2, … above decimals, as pandas writes."""
+    if len(block.rows) < 2 or not isinstance(block.columns[0][0], str):
+        return False
+    tops = [(str(column[0]).strip(), str(column[1]).strip()) for column in block.columns]
+    numbered = all(name == str(place) and "." in below for place, (name, below) in enumerate(tops))
+    dated = all(_YEAR.fullmatch(name) and not re.match(r"\d{4}", below) for name, below in tops)
+    return numbered or (dated and len(tops) > 1)
 
 
 def summarise_groups(
@@ -90,7 +103,7 @@ def summarise_groups(
         measured, grouping = table.select([column, group])
         for block in table.blocks:
             values, codes = table.numbers(block, measured, kind), table.codes(block, grouping)
-            order = np.argsort(codes)
+            order = np.argsort(codes, kind="stable")
             for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
                 code = int(codes[rows[0]])
                 summaries[code] = summaries.get(code, Summary("")).including(values.take(rows))

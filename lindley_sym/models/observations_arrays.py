@@ -12,13 +12,14 @@ import numpy as np
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_EXACT_DIGITS
 
-# This many products of two limbs still add up within 64 bits.
-MOST_ROWS = 2**14
+# This many products of two limbs add up within 64 bits, and their arrays stay in the cache.
+MOST_ROWS = 2**13
 _LIMB_DIGITS = 7
 _BASE = 10**_LIMB_DIGITS
 _LARGEST_WORD = 9 * 10**18
 
 _TENS = np.array([float(10**power) for power in range(23)])
+_EXPONENT_BITS = 0x7FF << 52
 _LARGEST_DENOMINATOR = 10**MAX_EXACT_DIGITS
 
 
@@ -150,20 +151,25 @@ def printed_decimals(values: np.ndarray) -> Numbers:
     the nearest multiple of 100, 10 or 1, whichever first lies within half a spacing of doubles.
     Extreme values and near ties are left to `repr`.
     """
+    if (short := _short_decimals(values)) is not None:
+        return short
     size = np.clip(np.abs(values), 1e-7, 1e17)
     places = np.clip(16 - np.floor(np.log10(size)), 0, 22).astype(int)
     scale = _TENS[places]
     rounded, error = _exact_product(size, scale)
-    hundreds = rounded.astype(np.int64) // 100 * 100
-    rest = (rounded.astype(np.int64) - hundreds) + error
-    reach = np.ldexp(scale, np.frexp(size)[1] - 54)
-    ending, doubtful = rest, np.zeros(len(values), bool)
-    for step in (1, 10, 100):
+    whole = rounded.astype(np.int64)
+    hundreds = whole // 100 * 100
+    rest = (whole - hundreds) + error
+    reach = (size.view(np.int64) & _EXPONENT_BITS).view(float) * (scale * 2.0**-53)
+    # The reach is over ½, so the nearest integer always fits. Masks are faster than `where`.
+    ending = np.rint(rest)
+    doubtful = np.abs(ending - rest) > 0.5 - 1e-9
+    for step in (10, 100):
         nearest = np.rint(rest / step) * step
         distance = np.abs(nearest - rest)
         fits = distance < reach
-        ending = np.where(fits, nearest, ending)
-        doubtful = np.where(fits, distance > step / 2 - 1e-9, doubtful)
+        ending += fits * (nearest - ending)
+        doubtful = doubtful & ~fits | fits & (distance > step / 2 - 1e-9)
         doubtful |= np.abs(distance - reach) < 1e-9
     digits = (hundreds + ending.astype(np.int64)) * np.sign(values).astype(np.int64)
     doubtful |= (rounded <= 1e16) & (error < 0) | (rounded < 1e16) | (rounded >= 1e17)
@@ -171,6 +177,21 @@ def printed_decimals(values: np.ndarray) -> Numbers:
     rows = np.flatnonzero(doubtful & (values != 0))
     digits[rows], places[rows] = _digits_and_places(list(map(repr, values[rows].tolist())))
     return Numbers.of_decimals(digits, places)
+
+
+def _short_decimals(values: np.ndarray) -> Numbers | None:
+    """Measurements with 7 places or fewer, and below 10⁷, or None if there are other values.
+
+    No two decimals of up to 15 digits round to one double, so one that does is what `repr` prints.
+    """
+    if not np.abs(values).max() < _BASE:
+        return None
+    scaled = np.rint(values * _BASE)
+    if not np.array_equal(scaled / _BASE, values):
+        return None
+    digits = scaled.astype(np.int64)
+    whole = digits // _BASE
+    return Numbers(np.array([digits - whole * _BASE, whole]), _BASE)
 
 
 def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,9 +7,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from mpmath import isfinite, mpf
 
 from lindley_sym.limits import MAX_CELL_EXPONENT, MAX_CELL_LENGTH
 from lindley_sym.models.observations_arrays import Numbers, written_decimals
+from lindley_sym.tails.exact import read_fraction
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "--", "."})
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
@@ -51,6 +53,11 @@ def mark_shown(text: str) -> str | None:
 
 def exact(cell: Any, mark: str | None) -> Fraction:
     """One cell's value. A float means the decimal that it prints as; `mark` is None if unknown."""
+    # NumPy counts a duration as an integer, of a unit that it does not show.
+    if isinstance(cell, np.timedelta64):
+        raise BadCell("a duration has no unit here; give it as a number, of seconds say")
+    if isinstance(cell, mpf) and isfinite(cell):
+        return read_fraction(cell, "a value")
     if isinstance(cell, numbers.Rational):
         return Fraction(int(cell.numerator), int(cell.denominator))
     if isinstance(cell, np.bool_):

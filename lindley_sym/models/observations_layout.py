@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mode
+from unicodedata import normalize
 
 from lindley_sym.models.observations_cells import MISSING, TRUTHS, is_number
 
@@ -23,8 +24,8 @@ class Layout:
 
 
 def key(name: object) -> str:
-    """A column's name, whatever its letter case and spacing."""
-    return " ".join(str(name).split()).casefold()
+    """A column's name, whatever its letter case, spacing and encoding of accents."""
+    return normalize("NFC", " ".join(str(name).split()).casefold())
 
 
 def split(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:

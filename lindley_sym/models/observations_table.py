@@ -4,11 +4,12 @@ import csv
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from typing import Any, Literal, TextIO, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -58,6 +59,7 @@ class Table:
     width: int
     blocks: Iterator[Block]
     separator: str = ","
+    header_row: int | None = None
     labels: dict[str, int] = field(default_factory=dict)
     _codes: dict[Any, int] = field(default_factory=dict)
     _marks: dict[int, str | None] = field(default_factory=dict)
@@ -110,6 +112,10 @@ class Table:
     def codes(self, block: Block, column: int) -> np.ndarray:
         """Each row's label, as its place in `labels`, which grows in order of appearance."""
         raw = block.columns[column]
+        if isinstance(raw, np.ndarray) and raw.dtype.kind == "i":
+            low, span = int(raw.min()), int(raw.max()) - int(raw.min()) + 1
+            if 4 * span < len(raw):
+                return self._codes_of_integers(raw.astype(np.int64) - low, low, span)
         raw = raw.tolist() if isinstance(raw, np.ndarray) else raw
         try:
             codes = np.fromiter(map(self._codes.get, raw, repeat(-1)), np.intp, len(raw))
@@ -118,13 +124,21 @@ class Table:
         unseen = np.flatnonzero(codes < 0).tolist()
         new_cells = list(map(raw.__getitem__, unseen))
         for cell in dict.fromkeys(new_cells):
-            label = str(cell).strip()
+            label = normalize("NFC", str(cell).strip())
             if cell is None or label.casefold() in _MISSING_LABELS:
                 place = list(map(str, raw)).index(str(cell))
                 raise self._fault(block, place, column, "the label is missing")
             self._codes[cell] = self.labels.setdefault(label, len(self.labels))
         codes[unseen] = list(map(self._codes.__getitem__, new_cells))
         return codes
+
+    def _codes_of_integers(self, places: np.ndarray, low: int, span: int) -> np.ndarray:
+        """The codes of the labels low + places, each looked up once however often it occurs."""
+        first_rows, codes = np.full(span, len(places)), np.zeros(span, np.intp)
+        np.minimum.at(first_rows, places, np.arange(len(places)))
+        for place in places[np.sort(first_rows[first_rows < len(places)])].tolist():
+            codes[place] = self.labels.setdefault(str(low + place), len(self.labels))
+        return codes[places]
 
     def _all_at_once(self, block: Block, column: int) -> Numbers | None:
         raw = block.columns[column]
@@ -166,6 +180,8 @@ def open_table(data: Data, names: Sequence[str] = (), role: str = "the data") ->
         yield _object_table(data, role)
         return
     source = role if isinstance(data, io.IOBase) else os.fspath(data)
+    if "\0" in source:
+        raise InputError(f"{source[:40]!r} cannot be the name of a file")
     source = "standard input" if source == "-" else source
     try:
         with ExitStack() as stack:
@@ -200,7 +216,8 @@ def _text_table(lines: Iterator[str], source: str, names: Sequence[str]) -> Tabl
     layout = find_layout(head, names)
     rows = split(chain(head, lines), layout.separator, strict=True)
     blocks = _text_blocks(rows, layout, source)
-    return Table(source, layout.header, layout.width, blocks, layout.separator)
+    header_row = layout.rows_above if layout.header else None
+    return Table(source, layout.header, layout.width, blocks, layout.separator, header_row)
 
 
 def _text_blocks(rows: Iterator[list[str]], layout: Layout, source: str) -> Iterator[Block]:
@@ -274,7 +291,7 @@ def _array(values: Any, role: str) -> np.ndarray:
         return np.where(np.ma.getmaskarray(values), np.array(None), values.data)
     if hasattr(values, "__array__"):
         return np.asarray(values)
-    if not isinstance(values, Iterable):
+    if not isinstance(values, Iterable) or isinstance(values, bytes | Set):
         raise InputError(f"{role} must be a file, a list, an array or a data frame")
     # As objects, since NumPy would round a long integer that stands beside a float.
     array = np.array(list(values), object)

@@ -16,7 +16,7 @@ from lindley_sym.models.distributions import (
     Normal,
     Poisson,
 )
-from lindley_sym.models.inputs import count, positive, proportion, show
+from lindley_sym.models.inputs import count, positive, proportion, several, show
 from lindley_sym.models.samples import NULL, THETA, Sample, Tails, one_sample, uses_data
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
@@ -50,6 +50,10 @@ Z_STATISTICS = {
 }
 _Z_TEST = Tails.of(Normal(0, 1), z)
 _UNIFORM, _JEFFREYS_RATE, _JEFFREYS_SCALE = Beta(1, 1), Gamma(sp.S.Half, 0), InverseGamma(0, 0)
+_ENDS_IN_A_SUCCESS = (
+    "The data end in a success, but this p-value holds only if sampling stopped at a failure. "
+    "If it stopped at a success, swap the two outcomes."
+)
 
 
 def binomial(
@@ -68,7 +72,8 @@ def binomial(
     successes, trials = successes_in_trials(successes, trials)
     return _sample(
         "binomial",
-        f"{successes.p:,} successes in {trials.p:,} trials; θ is the chance of a success",
+        f"{several(successes, 'success', 'successes')} in {several(trials, 'trial')}; "
+        "θ is the chance of a success",
         {y: successes, n: trials, NULL: _null_proportion(null)},
         method,
         prior=_UNIFORM,
@@ -86,16 +91,19 @@ def negative_binomial(
     column: str | None = None,
 ) -> Sample:
     """Successes, where sampling stopped at the last of a fixed number of failures."""
+    notes: tuple[str, ...] = ()
     if uses_data(data, [column], successes=successes, failures=failures):
         outcomes = one_sample(data, column, "binary")
         successes, failures = outcomes.total, outcomes.size - outcomes.total
+        notes = (_ENDS_IN_A_SUCCESS,) if outcomes.last else ()
     successes, failures = count(successes, "successes"), count(failures, "failures", 1)
     return _sample(
         "negative-binomial",
-        f"{successes.p:,} successes before failure number {failures.p:,}; "
+        f"{several(successes, 'success', 'successes')} before failure number {failures.p:,}; "
         "θ is the chance of a success",
         {y: successes, q: failures, NULL: _null_proportion(null)},
         method,
+        notes=notes,
         prior=_UNIFORM,
         space=UNIT_INTERVAL,
     )
@@ -117,7 +125,7 @@ def poisson(
     total, size, null = count(total, "total"), positive(size, "size"), _null_mean(null)
     return _sample(
         "poisson",
-        f"{total.p:,} events in {show(size)} observations; θ is the mean of one",
+        f"{several(total, 'event')} in {several(size, 'observation')}; θ is the mean of one",
         {y: total, n: size, NULL: null},
         method,
         prior=_JEFFREYS_RATE,
@@ -142,7 +150,7 @@ def exponential(
     total, size, null = positive(total, "total"), count(size, "size", 1), _null_mean(null)
     return _sample(
         "exponential",
-        f"{size.p:,} waiting times with a total of {show(total)}; θ is the mean of one",
+        f"{several(size, 'waiting time')} with a total of {show(total)}; θ is the mean of one",
         {y: total, n: size, NULL: null},
         method,
         prior=_JEFFREYS_SCALE,

@@ -1,6 +1,6 @@
 """What a model makes of its data, and the raw observations that can stand in for its summaries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -38,6 +38,7 @@ class Sample:
     The expressions are in symbols, and `values` has their numbers. `quantities` are further numbers
     to report, by their names in JSON. A likelihood that is not elementary comes with `masses`: the
     intervals on which the model has its own formula for the integral of likelihood times prior.
+    `point_prior_notes` are shown only where `point_prior` is the one used.
     """
 
     model: str
@@ -52,6 +53,7 @@ class Sample:
     point_prior: Distribution | None = None
     space: Interval = REAL_LINE
     notes: tuple[str, ...] = ()
+    point_prior_notes: tuple[str, ...] = ()
     masses: Callable[[Distribution], dict[Interval, Term]] | None = None
 
     @property
@@ -80,10 +82,14 @@ def one_sample(data: Any, column: str | None, kind: "Kind" = "real") -> "Summary
 
 def two_samples(
     data: Any, column: str | None, columns: Any, group: str | None, groups: Any, kind: "Kind"
-) -> list["Summary"]:
-    """Two columns side by side, one column split by the labels in another, or a pair of samples."""
+) -> tuple[list["Summary"], tuple[str, ...]]:
+    """Two columns side by side, one column split by the labels in another, or a pair of samples.
+
+    With them comes a note on any rows that are left out.
+    """
     from lindley_sym.models.observations import summarise_columns, summarise_groups
 
+    notes: tuple[str, ...] = ()
     if (column is None) != (group is None) or (groups is not None and group is None):
         raise InputError("name two columns, or one column and the group column that splits it")
     if column is not None and group is not None:
@@ -92,22 +98,32 @@ def two_samples(
         found = summarise_groups(data, column, group, kind=kind)
         if groups is not None:
             labels = [choose(label, found, "group") for label in pair(groups, "groups")]
+            if others := [each for label, each in found.items() if label not in labels]:
+                rows = sum(each.size for each in others)
+                notes = (f"Rows of other groups are left out: {rows:,} of {_names(others)}.",)
             found = {label: found[label] for label in labels}
         samples, what = list(found.values()), "groups"
     elif columns is None and is_pair_of_samples(data):
-        return [one_sample(sample, None, kind) for sample in data]
+        both = [dict([item]) for item in data.items()] if isinstance(data, Mapping) else data
+        samples, what = [one_sample(each, None, kind) for each in both], "samples"
     else:
         names = None if columns is None else pair(columns, "columns")
         samples, what = summarise_columns(data, names, kind=kind), "columns"
     if len(samples) != 2:
-        listed = ", ".join(repr(sample.name) for sample in samples[:5])
-        raise InputError(f"two {what} are needed, not {len(samples)} ({listed}): name the two")
-    return samples
+        raise InputError(
+            f"two {what} are needed, not {len(samples)} ({_names(samples)}): name the two"
+        )
+    return samples, notes
+
+
+def _names(samples: Sequence["Summary"]) -> str:
+    return ", ".join([repr(each.name[:40]) for each in samples[:5]] + ["…"] * (len(samples) > 5))
 
 
 def is_pair_of_samples(data: Any) -> bool:
+    samples = list(data.values()) if isinstance(data, Mapping) else data
     return (
-        isinstance(data, tuple | list)
-        and len(data) == 2
-        and all(hasattr(sample, "__len__") and not isinstance(sample, str) for sample in data)
+        isinstance(samples, tuple | list)
+        and len(samples) == 2
+        and all(hasattr(sample, "__len__") and not isinstance(sample, str) for sample in samples)
     )
