@@ -71,7 +71,7 @@ def solid(code: str, width: float, height: Height = Height.PLAIN) -> Box:
 _PER_BRACKET = 10.0
 _PER_LINE = 5.0
 _PER_OVERHANG = 100.0
-_SPACES = {"": 0.0, " ": 0.05, r"\qquad ": 2.0}
+_SPACES = {"": 0.0, " ": 0.05}
 # The width of the × or / that opens a line within a product.
 _OPENER = 1.2
 
@@ -215,10 +215,10 @@ def _ems(character: str) -> float:
         return 0.24
     if character in "()[]!ijlt":
         return 0.39
+    if character in "mwMW→∞":
+        return 1.0
     if character in "+−=<>≤≥≠·×" or character.isupper():
         return 0.8
-    if character in "mw→∞":
-        return 0.95
     return (0.5 if character.isdigit() else 0.56) * columns(character)
 
 

@@ -62,7 +62,8 @@ class Typesetter:
         if isinstance(formula, Math):
             return printer.atom(formula)
         if isinstance(formula, tuple):
-            gap = script.atom(","), script.joint(Math(r"\qquad ", " " * 4), -1, Math("", ""))
+            comma = boxes.solid(r",\qquad ", 2.6) if script.stacks else script.atom(",    ")
+            gap = comma, script.joint(Math("", ""), -1)
             parts = [part for claim in formula for part in (*gap, self.box(claim, script, room))]
             return boxes.row(parts[len(gap) :], Binding.RELATION)
         if not isinstance(formula, Claim):

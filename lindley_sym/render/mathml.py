@@ -8,6 +8,9 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 
 _BRACKETS = set("()[]{}|‖/⌊⌋⌈⌉")
+# After \biggl, the converter leaves these as they were typed.
+_SIZED = {r"\{": "{", r"\}": "}", r"\lvert": "|", r"\rvert": "|"}
+_SIZED |= {r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉"}
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
 _ESCAPES = {
     "textbackslash": "\\",
@@ -30,6 +33,8 @@ def to_mathml(latex: str, display: bool = False) -> str:
         return rf"\text{{{len(words) - 1}}}"
 
     plain = re.sub(r"\\text\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}", set_aside, latex)
+    # A browser's next size of bracket is much wider than TeX's.
+    plain = re.sub(r"\\big[lr](?![a-z])", "", plain)
     root = convert_to_element(plain or "{}", display="block" if display else "inline")
     root.attrib = {"displaystyle": "true"} if display else {}
     for node in root.iter():
@@ -56,6 +61,8 @@ def _unescaped(words: str) -> str:
 
 
 def _adjust(node: Element) -> None:
+    if node.tag == "mo":
+        node.text = _SIZED.get(node.text or "", node.text)
     text = node.text or ""
     if node.tag in ("mo", "mi") and text in _BRACKETS:
         node.tag = "mo"
@@ -63,6 +70,6 @@ def _adjust(node: Element) -> None:
         if "minsize" not in node.attrib:
             node.set("stretchy", "false")
     elif node.tag == "mo" and text.isalpha() and text != "lim":
-        node.attrib |= {"lspace": "0.1em", "rspace": "0"}
+        node.attrib |= {"lspace": "0.15em", "rspace": "0"}
     elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         node.set("mathvariant", "normal")

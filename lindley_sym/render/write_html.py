@@ -24,7 +24,7 @@ from lindley_sym.render.document import (
 )
 from lindley_sym.render.mathml import to_mathml
 from lindley_sym.render.write_markdown import data_address
-from lindley_sym.render.writer import Writer
+from lindley_sym.render.writer import Writer, run_in
 
 
 def _tag(name: str, body: str, **attributes: str) -> str:
@@ -136,9 +136,8 @@ class HtmlWriter(Writer):
         )
 
     def argument(self, argument: Argument) -> str:
-        heading = _tag("p", _tag("em", f"{self.inline(argument.heading)}."), class_="opening")
-        end = _tag("p", "∎", class_="end")
-        return _tag("section", heading + self.blocks(argument.body) + end, class_="proof")
+        written = self.blocks(run_in(argument))
+        return _tag("section", written + _tag("p", "∎", class_="end"), class_="proof")
 
     def notes(self, notes: Notes) -> str:
         return _tag("div", self.blocks(notes.body), class_="notes")

@@ -19,7 +19,7 @@ from lindley_sym.render.document import (
     Theorem,
 )
 from lindley_sym.render.write_text import TextWriter
-from lindley_sym.render.writer import Writer, aligned_steps
+from lindley_sym.render.writer import Writer, aligned_steps, run_in
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markdown would read these before the mathematics does.
@@ -90,7 +90,7 @@ class MarkdownWriter(Writer):
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:
-        return f"*{self.inline(argument.heading)}.*\n\n{self.blocks(argument.body)}\n\n∎"
+        return f"{self.blocks(run_in(argument))}\n\n∎"
 
     def notes(self, notes: Notes) -> str:
         return self.blocks(notes.body)

@@ -18,7 +18,7 @@ from lindley_sym.render.document import (
     Theorem,
 )
 from lindley_sym.render.glyphs import columns
-from lindley_sym.render.writer import Writer
+from lindley_sym.render.writer import Writer, run_in
 
 WIDTH = 80
 _GAP = 2
@@ -119,7 +119,7 @@ class TextWriter(Writer):
         return self.blocks((heading, *theorem.body))
 
     def argument(self, argument: Argument) -> str:
-        return f"{self.inline(argument.heading)}.\n\n{self.blocks(argument.body)}\n{'∎':>{WIDTH}}"
+        return f"{self.blocks(run_in(argument))}\n{'∎':>{WIDTH}}"
 
     def notes(self, notes: Notes) -> str:
         return "\n".join(self.blocks([block]) for block in notes.body) + "\n"

@@ -18,6 +18,7 @@ from lindley_sym.render.document import (
     Inline,
     Math,
     Notes,
+    Paragraph,
     Reference,
     Strong,
     Table,
@@ -33,6 +34,15 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Theorem | Argument | Notes):
             yield from walk(block.body)
+
+
+def run_in(argument: Argument) -> tuple[Block, ...]:
+    """The argument's blocks, with its heading at the start of the first paragraph."""
+    heading = Emphasis((argument.heading, "."))
+    match argument.body:
+        case (Paragraph(opening), *rest):
+            return Paragraph((heading, " ", opening)), *rest
+    return Paragraph(heading), *argument.body
 
 
 def aligned_steps(display: Display, at_relation: bool = True) -> list[tuple[list[str], Inline]]:

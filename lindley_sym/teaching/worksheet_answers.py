@@ -13,6 +13,8 @@ from lindley_sym.tactics.proof import Chain
 
 
 class _Syntax(StrPrinter):
+    printmethod = "_derivation_syntax"  # Not the nodes' own `str`.
+
     def _print_Limit(self, limit: Limit) -> str:
         # A file has no joint limit. Here one exists, so the limits in turn are the same.
         written = self._print(limit.body)

@@ -104,6 +104,13 @@ def test_a_long_sum_breaks_between_its_terms():
     assert " ".join(line.formula.text) == text(total)
 
 
+@pytest.mark.parametrize(
+    "formula", ["exp(-x^2/(2*y^2) + x/y)", "abs(x/y)", "floor(x/y)", "abs(sin(x))"]
+)
+def test_mathml_has_no_latex_left_in_it(formula):
+    assert "\\" not in mathml(parse(formula))
+
+
 def test_mathml_is_well_formed_and_a_name_stays_text():
     root = ElementTree.fromstring(mathml(sp.Symbol("<b>&{x}") / z))
     assert root.find(".//mfrac//mtext").text == "<b>&{x}"

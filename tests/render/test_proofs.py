@@ -155,12 +155,6 @@ def test_text_fits_a_terminal(every_proof):
     assert not [line for line in lines if len(re.sub("[\u0300-\u036f]", "", line)) > 80]
 
 
-def test_html_holds_no_latex_and_fetches_nothing(every_proof):
-    body = render(every_proof, "html").partition("</style>\n<section")[2]
-    assert "<details>" in body
-    assert not re.findall(r"\\[a-zA-Z]+|https?:|<script", body)
-
-
 @needs_tex
 def test_nothing_runs_off_the_page(every_proof):
     log = pdf.typeset(render(every_proof, "latex")).log

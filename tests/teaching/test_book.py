@@ -53,6 +53,11 @@ def test_the_page_needs_no_network(page):
     assert "url(" not in page and "<script" not in page
 
 
+def test_steps_unfold_and_no_latex_is_left(page):
+    body = page.partition("<header>")[2]
+    assert "<details>" in body and not re.findall(r"\\.{0,12}", body)
+
+
 def test_the_quoted_numbers_are_the_published_ones():
     numbers = quoted()
     assert (numbers["coin_binomial"], numbers["coin_negbin"]) == ("0.0730", "0.0327")
