@@ -13,7 +13,7 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact
 from lindley_sym.kernel.logic import instance as written_out
-from lindley_sym.kernel.terms import over, substitute
+from lindley_sym.kernel.terms import over
 from lindley_sym.models.distributions import Interval
 from lindley_sym.symbolic.functions import (
     BetaTail,
@@ -28,8 +28,9 @@ from lindley_sym.symbolic.functions import (
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument, Theorem, theorem
 from lindley_sym.tactics.calculus import from_antiderivative
+from lindley_sym.tactics.direct import restating
 from lindley_sym.tactics.proof import Proof
-from lindley_sym.tactics.steps import instance, show, termwise
+from lindley_sym.tactics.steps import show, termwise
 
 from .quantities import t, x
 
@@ -78,14 +79,14 @@ class Laplace:
 
     @cached_property
     def by_parts(self) -> tuple[sp.Expr, sp.Expr]:
-        """M and Q(t) such that M F(t) − Q(t) f(t) has the derivative (t − x)³ f(t).
+        """M and W(t) such that M F(t) − W(t) f(t) has the derivative (t − x)³ f(t).
 
         With V the product of the edges, (V f)′ is f times a line. So differentiating (t − x)ᵏ V f
         expresses each power of t − x by the two below it.
         """
         spread = sp.Mul(*self.edges)
         size = Named(alpha + beta, "N", "N") if isinstance(self.tail, BetaTail) else sp.S.One
-        excess = Named(alpha - size * x, "d", "d")
+        excess = Named(alpha - size * x, "D", "D")
         slope, bend = sp.expand(spread.diff(x)), spread.diff(x, 2) / 2
         moments, weights = [sp.S.Zero, sp.S.One], [sp.S.Zero, sp.S.Zero]
         for k in range(3):
@@ -100,7 +101,7 @@ class Laplace:
 
     @cached_property
     def weight(self) -> Named:
-        return Named(self.by_parts[1].subs(t, x), "Q", "Q")
+        return Named(self.by_parts[1].subs(t, x), "W", "W")
 
     @cached_property
     def ratio(self) -> Named:
@@ -171,15 +172,17 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
     }
     exponential = _exponential_bound(context, shapes, logarithm)
     values = {**steps, c: ratio * f(t), v: cubic}
+    inside = [edge.subs(x, t) > 0 for edge in family.edges]
+    bound = kernel.instantiate(context.assume(*inside), exponential, values)
     above = (
         proof.calc(
             "So does log f, about x. Its quadratic part is that of a normal density, which "
             "therefore lies above f times a cubic.",
             normal,
-            [edge.subs(x, t) > 0 for edge in family.edges],
+            inside,
         )
-        .eq(substitute(exponential.claim.left, values), "the definitions of σ, u, κ and C")
-        .ge(lower_density, "R ≥ 0, and exp v ≥ 1 + v", instance(exponential, values))
+        .eq(bound.claim.left, "the definitions of σ, u, κ and C")
+        .ge(lower_density, "R ≥ 0, and exp v ≥ 1 + v", restating(bound))
         .qed()
     )
 
@@ -209,10 +212,10 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
     most, least = (kernel.instantiate(known, each, meanings) for each in _trapped())
     return proof.proves(
         proof.calc("Adding the two shows that δ ≥ 0. As the tail is at most 1,", most.claim.left)
-        .le(most.claim.right, "the integral below x", most)
+        .le(most.claim.right, "the integral below x", restating(most))
         .qed(),
         proof.calc("and as it is at least 0,", least.claim.left)
-        .ge(least.claim.right, "the integral above x", least)
+        .ge(least.claim.right, "the integral above x", restating(least))
         .qed(),
     )
 
@@ -220,7 +223,8 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
 _SETTING = (
     "Let f be the {} density. The quadratic Taylor polynomial of log f at x is that of a normal "
     "density with standard deviation σ and mean x + uσ, and κ is the next coefficient. M is the "
-    "third moment of f about x. The mass below x is within δ of A, the normal mass less a term "
+    "third moment of f about x, and W comes of integrating that by parts. "
+    "The mass below x is within δ of A, the normal mass less a term "
     "for skewness."
 )
 

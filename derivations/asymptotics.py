@@ -11,7 +11,7 @@ from lindley_sym.models.rates import LIKELIHOODS
 from lindley_sym.symbolic.functions import normal_cdf, variables
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument, theorem
-from lindley_sym.tactics.limit_steps import expanding, same_limit
+from lindley_sym.tactics.direct import expanding, same_limit
 from lindley_sym.tactics.normal_limit import normal_limit
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.tactics.steps import cases, instance, show

@@ -19,7 +19,7 @@ from lindley_sym.models.distributions import (
     InverseGamma,
     Normal,
 )
-from lindley_sym.models.posterior import posterior
+from lindley_sym.models.posterior import posterior, with_positive
 from lindley_sym.models.rates import EXACT_TESTS, LIKELIHOODS, Z_STATISTICS
 from lindley_sym.symbolic.functions import Tail, normal_cdf
 from lindley_sym.symbolic.notation import Approach, Limit, Named
@@ -83,7 +83,9 @@ class Family:
         return named(substitute(EXACT_TESTS[self.model].upper, {y: total}), "p(#1)", total)
 
     def z_test(self, proof: Argument) -> Fact:
-        statistic = self.at_total(Z_STATISTICS[self.model]["score"])
+        statistic = self.at_total(
+            with_positive(Z_STATISTICS[self.model]["score"], frozenset({n, theta0}))
+        )
         proof.calc("The score statistic is fixed.", statistic, [n > 0]).eq(z).qed()
         return (
             proof.calc("So is the z-test's p-value.", Z_TEST)

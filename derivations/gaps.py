@@ -14,7 +14,7 @@ from lindley_sym.models.gap import MATCHING_PRIORS, coefficient
 from lindley_sym.symbolic.functions import normal_cdf, variables
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import theorem
-from lindley_sym.tactics.limit_steps import expanding, nearby, same_limit
+from lindley_sym.tactics.direct import expanding, nearby, restating, same_limit
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.tactics.steps import show
 
@@ -78,7 +78,7 @@ class _Gap:
             fact = kernel.instantiate(self.proof.context.assume(*near), fact, values)
             return (
                 self.proof.calc(prose, fact.claim.left, near)
-                .step(fact.claim.relation, fact.claim.right, f"theorem {bound.id}", fact)
+                .step(fact.claim.relation, fact.claim.right, f"theorem {bound.id}", restating(fact))
                 .qed()
             )
 

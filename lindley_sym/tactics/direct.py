@@ -1,4 +1,4 @@
-"""Steps between limits that need no search, because the step itself says what the limit is."""
+"""Steps that need no search, because the step itself says what the kernel has to check."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,19 @@ from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, equal
 from lindley_sym.kernel.limits import combination
 from lindley_sym.tactics.steps import Tactic, show
+
+
+def restating(fact: Fact) -> Tactic:
+    """The step is `fact`, but for algebra on each side. That spares a slow search for a sign."""
+
+    def tactic(context: Context, claim: Claim) -> Iterable[Fact]:
+        if claim == fact.claim:
+            return [fact]
+        start = show(context, equal(claim.left, fact.claim.left))
+        end = show(context, equal(fact.claim.right, claim.right))
+        return [kernel.join(context, start, fact, end)]
+
+    return tactic
 
 
 def expanding(context: Context, claim: Claim) -> Iterable[Fact]:
