@@ -103,6 +103,12 @@ class Expansion(SeriesArithmetic):
 
     def _power(self, expr: sp.Expr, base: Series, exponent: Series) -> Series:
         if self._moving.isdisjoint(free(expr.exp)):
+            # A far tail has no leading term here, but it is positive and tends to 0.
+            fades = not base.terms and all(self.growth(m) == NEGATIVE for m in base.errors)
+            fades = fades and not expr.exp.is_Integer
+            if fades and self.reasoner.inside(self._moving).holds(Claim(expr.base, ">")):
+                self.reasoner.require(Claim(expr.exp, ">"))
+                return self.vanishing
             return self.power(base, self.reasoner.normal(expr.exp))
         if not base.monomials:
             self.require_positive(exponent)
