@@ -57,7 +57,7 @@ class Laplace:
     edges: tuple[sp.Expr, ...]
 
     def density(self, point: sp.Expr) -> Named:
-        return Named(self.tail.density().subs(x, point), "f(#1)", "f(#1)", point)
+        return Named(self.tail.density().subs(x, point), "g(#1)", "g(#1)", point)
 
     def _log_derivative(self, order: int) -> sp.Expr:
         powers = sum(
@@ -79,9 +79,9 @@ class Laplace:
 
     @cached_property
     def by_parts(self) -> tuple[sp.Expr, sp.Expr]:
-        """M and W(t) such that M F(t) − W(t) f(t) has the derivative (t − x)³ f(t).
+        """M and W(t) such that M G(t) − W(t) g(t) has the derivative (t − x)³ g(t).
 
-        With V the product of the edges, (V f)′ is f times a line. So differentiating (t − x)ᵏ V f
+        With V the product of the edges, (V g)′ is g times a line. So differentiating (t − x)ᵏ V g
         expresses each power of t − x by the two below it.
         """
         spread = sp.Mul(*self.edges)
@@ -150,7 +150,7 @@ def _exponential_bound(context: Context, shapes: tuple[sp.Expr, ...], logarithm:
 
 
 def _trap(proof: Argument, family: Laplace) -> Proof:
-    tail, f, sd, skew, ratio = family.tail, family.density, family.sd, family.skew, family.ratio
+    tail, g, sd, skew, ratio = family.tail, family.density, family.sd, family.skew, family.ratio
     context, shapes = proof.context, tail.args[1:]
 
     integral = sp.Integral(w**4 * t**3 / (1 + w * t), (t, 0, 1))
@@ -165,19 +165,19 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
 
     standard = (t - x) / sd - family.shift
     normal, cubic = phi(standard) / sd, skew * (t - x) ** 3
-    lower_density = ratio * f(t) * (1 - cubic)
+    lower_density = ratio * g(t) * (1 - cubic)
     steps = {
         step: edge.diff(x) * (t - x) / edge
         for step, edge in zip(_STEPS, family.edges, strict=False)
     }
     exponential = _exponential_bound(context, shapes, logarithm)
-    values = {**steps, c: ratio * f(t), v: cubic}
+    values = {**steps, c: ratio * g(t), v: cubic}
     inside = [edge.subs(x, t) > 0 for edge in family.edges]
     bound = kernel.instantiate(context.assume(*inside), exponential, values)
     above = (
         proof.calc(
-            "So does log f, about x. Its quadratic part is that of a normal density, which "
-            "therefore lies above f times a cubic.",
+            "So does log g, about x. Its quadratic part is that of a normal density, which "
+            "therefore lies above g times a cubic.",
             normal,
             inside,
         )
@@ -187,7 +187,7 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
     )
 
     kept = 1 - family.error
-    primitive = kept * tail.subs(x, t) + ratio * skew * family.by_parts[1] * f(t)
+    primitive = kept * tail.subs(x, t) + ratio * skew * family.by_parts[1] * g(t)
 
     def side(prose: str, ends: Interval, outline: Claim) -> Fact:
         larger, smaller = (over(sp.Integral, body, t, *ends) for body in (normal, lower_density))
@@ -221,9 +221,9 @@ def _trap(proof: Argument, family: Laplace) -> Proof:
 
 
 _SETTING = (
-    "Let f be the {} density. The quadratic Taylor polynomial of log f at x is that of a normal "
+    "Let g be the {} density. The quadratic Taylor polynomial of log g at x is that of a normal "
     "density with standard deviation σ and mean x + uσ, and κ is the next coefficient. M is the "
-    "third moment of f about x, and W comes of integrating that by parts. "
+    "third moment of g about x, and W comes of integrating that by parts. "
     "The mass below x is within δ of A, the normal mass less a term "
     "for skewness."
 )
