@@ -16,10 +16,11 @@ WATCH = """() => {
   const shown = () => document.querySelector(".plots")?.innerHTML;
   const before = shown();
   window.latency = new Promise(done => addEventListener("keydown", press => {
-    const look = () => shown() && shown() !== before
-      ? setTimeout(() => done(performance.now() - press.timeStamp))
-      : requestAnimationFrame(look);
-    look();
+    new MutationObserver((_, observer) => {
+      if (!shown() || shown() === before) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - press.timeStamp)));
+    }).observe(App, {subtree: true, childList: true, attributeFilter: ["points", "cx"]});
   }, {once: true, capture: true}));
 }"""
 

@@ -19,7 +19,7 @@ def _():
 
 
 @app.cell
-def _():
+def controls():
     sliders = mo.ui.dictionary(
         {
             name: mo.ui.slider(
@@ -32,8 +32,8 @@ def _():
             for name, each in page.SLIDERS.items()
         }
     )
-    _controls = "".join(f'<div id="slider-{name}">{each}</div>' for name, each in sliders.items())
-    mo.Html(f'<div class="explore sliders">{_controls}</div>')
+    _row = "".join(f'<div id="slider-{name}">{each}</div>' for name, each in sliders.items())
+    mo.Html(f'<div class="explore sliders">{_row}</div>')
     return (sliders,)
 
 

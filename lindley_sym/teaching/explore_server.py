@@ -29,9 +29,9 @@ def serving(listener: socket) -> Iterator[Thread]:
     view(**{name: slider.start for name, slider in SLIDERS.items()})
     notebooks = []
 
-    def remembered(notebook: Any) -> Any:
-        notebooks.append(notebook)
-        return notebook
+    def remembered(app: Any) -> Any:
+        notebooks.append(app)
+        return app
 
     builder = marimo.create_asgi_app(quiet=True)
     app = builder.with_app(path="", root=str(_NOTEBOOK), middleware=[remembered]).build()
