@@ -89,12 +89,12 @@ def sign_first(product: sp.Expr) -> sp.Expr:
     if not product.is_Mul or len(product.args) != 2 or not is_canonical(product):
         return product
     total, other = sorted(product.args, key=lambda factor: not factor.is_Add)
-    if not (total.is_Add and is_canonical(total) and is_reciprocal(other)):
+    if not (total.is_Add and is_canonical(total) and (other.is_Symbol or is_reciprocal(other))):
         return product
     # Negating a sum would evaluate any power in it.
     if total.has(sp.Pow) or not all(map(is_negative, total.args)):
         return product
-    return sp.Mul(-1, -total, other, evaluate=False)
+    return sp.Mul(-1, other, -total, evaluate=False)
 
 
 def quotient(product: sp.Expr) -> Quotient:
@@ -191,5 +191,6 @@ def _factor_rank(factor: sp.Expr) -> tuple:
         True,
     )
     letters = (sorted(map(_symbol_rank, _shown_symbols(part))) for part in (base, factor))
+    nested = base.is_Add and any(part.is_Add for term in base.args for part in term.args)
     hyperparameter = base.is_Symbol and base.name in ("a", "b", "c")
-    return kinds.index(True), not hyperparameter, *letters
+    return kinds.index(True), nested, not hyperparameter, *letters

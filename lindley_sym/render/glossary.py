@@ -8,7 +8,7 @@ import sympy as sp
 from lindley_sym.render.document import Inline, Math
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.notation import Named, unfold
-from lindley_sym.symbolic.summaries import AsymptoticVariance
+from lindley_sym.symbolic.summaries import AsymptoticVariance, Summary
 
 _SIGNS: dict[type, Inline] = {
     functions.normal_cdf: "Φ is the standard normal distribution function",
@@ -34,6 +34,8 @@ _SIGNS: dict[type, Inline] = {
 def visible(formula: sp.Basic) -> Iterator[sp.Basic]:
     """The parts of `formula` that are printed: a name hides its body."""
     yield formula
+    if isinstance(formula, Summary):
+        formula = formula.spelled
     for part in formula.shown if isinstance(formula, Named) else formula.args:
         yield from visible(part)
 
@@ -67,20 +69,25 @@ class Glossary:
 
     def introduce(self, formulas: Iterable[sp.Basic]) -> list[Named]:
         """The names to define after `formulas`, with those that their definitions use."""
-        fresh = []
+        found: list[Named] = []
         waiting = [name for formula in formulas for name in names_in(formula)]
         while waiting:
             name = waiting.pop(0)
-            if not any(_is_instance(name, known) for known in self._known):
-                self._known.append(name)
-                fresh.append(name)
+            if name not in found and not any(_is_instance(name, known) for known in self._known):
+                found.append(name)
                 waiting += names_in(name.body)
-        # Of p(y + 1) and p(y), only the second needs saying.
-        return [
-            name
-            for place, name in enumerate(fresh)
-            if not any(_is_instance(name, later) for later in fresh[place + 1 :])
-        ]
+        # Of L(θ₀) and L(θ), or p(y + 1) and p(y), only the plainer needs saying.
+        fresh: list[Named] = []
+        for name in sorted(found, key=_complexity):
+            if not any(_is_instance(name, plainer) for plainer in fresh):
+                fresh.append(name)
+        self._known += found
+        return [name for name in found if name in fresh]
+
+
+def _complexity(name: Named) -> tuple[int, int]:
+    parts = [part for shown in name.shown for part in sp.preorder_traversal(shown)]
+    return len(parts), sum(part.name[-1].isdigit() for part in parts if part.is_Symbol)
 
 
 def _is_instance(name: Named, known: Named) -> bool:

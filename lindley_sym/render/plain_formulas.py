@@ -99,6 +99,8 @@ def _token_latex(text: str, kind: str | None) -> str:
         return rf"\{_ACCENT_NAMES[text[1]]}{{{LETTERS.get(text[0], text[0])}}}"
     if text in OPERATORS:
         return rf"\{text} "
+    if text in ("avar", "tr", "Var", "Cov"):
+        return rf"\operatorname{{{text}}}"
     if text in UPRIGHT:
         return rf"\mathrm{{{text}}}"
     if text in COMMANDS:

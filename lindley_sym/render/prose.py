@@ -30,7 +30,20 @@ from lindley_sym.render.plain_formulas import (
 )
 
 _ARTICLES = {"a", "A", "I"}
-_AFTER_A_VARIABLE = {"and", "or", "is", "to", "with", "tends", "goes", "in", "as", "for", "of"}
+_AFTER_A_VARIABLE = {
+    "and",
+    "or",
+    "is",
+    "to",
+    "with",
+    "tends",
+    "equals",
+    "goes",
+    "in",
+    "as",
+    "for",
+    "of",
+}
 _LINKS = {*RELATIONS, *OPERATIONS, "|", "/"}
 _TELLING = re.compile(rf"[{re.escape(''.join(COMMANDS))}{SCRIPTS}^]|\de[-+]?\d|^-\d")
 _LETTER = re.compile(rf"(?<![A-Za-z])[A-Za-z](?![A-Za-z])|[{GREEK}]")

@@ -162,6 +162,8 @@ class LatexWriter(Writer):
             # A page may break between steps, but not within a short one.
             end = r" \\*" if len(rows) <= _LONG_STEP else r" \\"
             steps.append(f"{end}\n".join(f"{row} &&" for row in rows) + self._reason(reason))
+        # Nor is the last step left alone at the top of a page.
+        steps[-2:] = [" \\\\*\n".join(steps[-2:])]
         return r"\quad " + " \\\\\n".join(steps)
 
     def _reason(self, reason: Inline) -> str:

@@ -28,7 +28,7 @@ from lindley_sym.tactics.proof import Chain, Proof, Step
 from lindley_sym.teaching.worksheet_answers import derivation_file
 from lindley_sym.toml_files import choose
 
-_BLANK = Math(r"\underline{\vphantom{\Bigg|}\hspace{14em}}", "_" * 32)
+_BLANK = Math(r"\boxed{\vphantom{\frac{\int}{\int}}\hspace{14em}}", "_" * 32)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def test_a_blank_is_hidden_on_the_sheet_and_shown_in_the_key():
 @pytest.mark.parametrize("format", ["latex", "markdown", "html"])
 def test_the_blank_is_drawn_in_every_format(format):
     sheet = worksheet("beta-posterior", [2])
-    mark = "munder" if format == "html" else r"\underline"
+    mark = "<menclose" if format == "html" else r"\boxed"
     assert sheet.render(format).count(mark) > sheet.render(format, key=True).count(mark)
 
 
