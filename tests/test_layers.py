@@ -9,8 +9,8 @@ import lindley_sym
 
 ROOT = Path(__file__).parent.parent
 ROOMS = [
-    "tails", "symbolic", "kernel", "tactics", "models", "derivations", "engine", "render",
-    "studies", "teaching", "cli",
+    "tails", "symbolic", "kernel", "tactics", "models", "derivations", "engine", "studies",
+    "render", "teaching", "cli",
 ]  # fmt: skip
 # Inside a function only: a result displays itself, and a tail accepts a formula as a number.
 LAZY = {("tails", "symbolic"), *((room, "render") for room in ROOMS)}
