@@ -20,11 +20,11 @@ from lindley_sym.tactics.proof import Chain, Proof, Step
 
 Verdict = Literal["proved", "refuted", "undecided"]
 
-# The kernel's rules that a reader would want named, in the order in which they are named.
+# The kernel's rules that a reader would want named, the most telling first.
 _METHODS = {
     "induction": "induction",
     "change of variable": "a change of variable",
-    "citation": "",
+    "citation": "a cited identity",
     "telescoping": "telescoping",
     "fundamental theorem of calculus": "an antiderivative",
     "change of index": "a change of index",
@@ -34,13 +34,14 @@ _METHODS = {
     "expansion": "an expansion",
     "continuity": "continuity",
     "termwise": "term by term",
+    "instance": "laws of the functions",
     "cases": "cases",
 }
 
 
 @dataclass(frozen=True)
 class CheckedStep:
-    """A step is proved exactly when it has a `fact`. `reason` says how, or what stood in the way."""
+    """A step is proved exactly when it has a `fact`. `reason` says how, or why not."""
 
     number: int
     claim: Claim
@@ -83,7 +84,7 @@ class Check:
     def counterexample(self) -> Mapping[str, sp.Expr] | None:
         """An exact value for each variable. It is empty if the bad step has none."""
         found = self.steps[-1].counterexample
-        return found and MappingProxyType(dict(found.point))
+        return MappingProxyType(dict(found.point)) if found else None
 
     def render(self, format: str = "text", **options: Any) -> str | bytes:
         """The proof, or else the findings, as text, Markdown, LaTeX, HTML or PDF."""
@@ -157,23 +158,17 @@ def _steps(
 
 
 def _method(fact: Fact) -> str:
-    """The main ideas beneath a fact, in a few words."""
+    """The main idea beneath a fact, in a few words."""
     seen, pending, rules = {id(fact)}, [fact], set()
     while pending:
         rules.add((current := pending.pop()).rule)
-        if current.rule == "instance" and current.premises[-1].rule != "citation":
-            rules.add("a law")
-            continue
-        pending += [premise for premise in current.premises if id(premise) not in seen]
-        seen.update(map(id, current.premises))
-    cited = {"citation": "a cited identity"}
-    named = [cited.get(rule, words) for rule, words in _METHODS.items() if rule in rules]
-    if "fundamental theorem of calculus" in rules or "telescoping" in rules or "citation" in rules:
-        named = named[:1]
-    return (
-        ", ".join((["a recurrence or addition formula"] * ("a law" in rules) + named)[:2])
-        or "algebra"
-    )
+        # How a general law was proved says nothing about its use here.
+        if current.rule != "instance" or current.premises[-1].rule == "citation":
+            pending += [premise for premise in current.premises if id(premise) not in seen]
+            seen.update(map(id, current.premises))
+    words = next((words for rule, words in _METHODS.items() if rule in rules), "algebra")
+    integrates = fact.claim.left.has(sp.Integral) or fact.claim.right.has(sp.Integral)
+    return "the sign of a derivative" if words == "an antiderivative" and not integrates else words
 
 
 def _proof(context: Context, title: str, steps: tuple[CheckedStep, ...]) -> Proof:

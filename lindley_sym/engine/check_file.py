@@ -14,14 +14,12 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Rejected, equal, integer
 from lindley_sym.kernel.terms import INFINITIES, fresh, over
 from lindley_sym.limits import MAX_STEPS
-from lindley_sym.symbolic.arithmetic import TooLarge
 from lindley_sym.symbolic.convert import to_expression
 from lindley_sym.symbolic.evaluate import compiled
 from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.symbolic.parser import parse_step
 from lindley_sym.symbolic.vocabulary import (
-    BINDERS,
     Undefined,
     describe,
     free_variables,
@@ -118,13 +116,10 @@ class Derivation:
 def _require_modest(formula: sp.Expr) -> None:
     """Refuse a number such as 9^9^9^9."""
     for node in nodes(formula):
-        if node.is_Pow or isinstance(node, sp.exp | sp.factorial | sp.gamma):
-            if not any(part.is_Symbol or isinstance(part, BINDERS) for part in nodes(node)):
-                with suppress(Undecided, Undefined), working_precision(64):
-                    try:
-                        compiled(node).enclose()
-                    except TooLarge as error:
-                        raise InputError(str(error)) from None
+        grows = node.is_Pow or isinstance(node, sp.exp | sp.factorial | sp.gamma)
+        if grows and not any(part.is_Symbol for part in nodes(node)):
+            with suppress(Undecided, Undefined), working_precision(64):
+                compiled(node).enclose()
 
 
 def read_derivation(

@@ -18,7 +18,7 @@ from lindley_sym.symbolic.vocabulary import describe, nodes
 from lindley_sym.tactics.search import Search
 
 # Seconds for each method in the first round, and for one point; later rounds allow more.
-_FIRST_SHARE = 2.0
+_FIRST_SHARE = 1.5
 _FIRST_POINT = 0.5
 _GROWTH = 4
 

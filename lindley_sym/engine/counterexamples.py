@@ -1,5 +1,6 @@
 """Points at which a claim is certainly false: ball arithmetic shows it, or the kernel does."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,7 +38,8 @@ from lindley_sym.tails.precision import to_mpf, working_precision
 _BITS = {False: ((128, 512), (4_096, 40_000)), True: ((80,), (320,))}
 _SHOWN_BITS = 56
 _RANDOM_POINTS = 300
-_SLOW_POINTS = 80
+_SLOW_POINTS = 60
+_HASTE = 6
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Refuter:
         self.assumptions = assumptions.about(free_variables(sp.Tuple(*self.sides)))
         # A formula that the kernel has shown to equal left − right.
         self.gap: sp.Expr | None = None
-        self._remaining: list[Point] | None = None
+        self._queue: deque[tuple[Point, bool, bool]] | None = None
 
     def learn(self, context: Context, values: Iterable[Fact]) -> None:
         """Use closed forms, and let whatever the two sides share cancel exactly."""
@@ -80,32 +82,50 @@ class Refuter:
         )
 
     def glance(self, seconds: float) -> Counterexample | None:
-        """Try a few ordinary points, and the first special ones."""
-        sampler, slow = Sampler(self.assumptions), self.slow
-        points = chain(islice(sampler.ordinary(), 3), islice(sampler.special(), 0 if slow else 30))
-        return next(filter(None, (self.at(point, seconds) for point in points)), None)
-
-    def hunt(self, doubts: Iterable[sp.Expr], seconds: float) -> Counterexample | None:
-        if self._remaining is None:
-            self._remaining = self._points(doubts)
-        while self._remaining:
-            if found := self.at(self._remaining[-1], seconds, closely=len(self._remaining) <= 3):
-                return found
-            self._remaining.pop()
+        """Try a few ordinary points, and briefly the first special ones."""
+        sampler = Sampler(self.assumptions)
+        for point in islice(sampler.ordinary(), 3):
+            with suppress(OutOfTime):
+                if found := self.at(point, seconds):
+                    return found
+        with suppress(OutOfTime), share(seconds / 2):
+            for point in chain(islice(sampler.ordinary(), 3), islice(sampler.special(), 30)):
+                with suppress(OutOfTime):
+                    if found := self.at(point, seconds / _HASTE):
+                        return found
         return None
 
-    def _points(self, doubts: Iterable[sp.Expr]) -> list[Point]:
-        """Those to try, last first. The ordinary ones are looked at closely, after the rest."""
+    def hunt(self, doubts: Iterable[sp.Expr], seconds: float) -> Counterexample | None:
+        """Try many points, each for at most `seconds`. Those that take long wait for the others."""
+        if self._queue is None:
+            self._queue = deque(self._trials(doubts))
+        while self._queue:
+            point, closely, hasty = self._queue[0]
+            try:
+                if found := self.at(
+                    point, seconds / _HASTE if hasty else seconds * (1 + 5 * closely), closely
+                ):
+                    return found
+            except OutOfTime:
+                check_time()
+                if hasty and len(self._queue) < _SLOW_POINTS:
+                    self._queue.append((point, closely, False))
+            self._queue.popleft()
+        return None
+
+    def _trials(self, doubts: Iterable[sp.Expr]) -> Iterator[tuple[Point, bool, bool]]:
+        """Each point, whether to look at it closely, and whether to do so in haste."""
         sampler, variables = Sampler(self.assumptions), set(self.assumptions.ranges)
-        ordinary = list(islice(sampler.ordinary(), 3))
+        ordinary = list(islice(sampler.ordinary(), 2))
         critical = dict.fromkeys([*self._critical(), *doubts])
-        usable = [each for each in critical if set() < free_variables(each) <= variables]
-        zeros = list(sampler.near_zeros(usable[:20]))
+        usable = [each for each in critical if set() < free_variables(each) <= variables][:20]
+        zeros = [*sampler.near_zeros(usable), *sampler.at_troughs(usable)]
         others = [*islice(sampler.special(), 600), *islice(sampler.scattered(), _RANDOM_POINTS)]
         if self.slow:
             zeros.sort(key=lambda point: len(str(point)))
             zeros, others = zeros[: _SLOW_POINTS // 2], others[: _SLOW_POINTS // 2]
-        return [*ordinary, *others[::-1], *zeros[::-1]]
+        yield from ((point, False, True) for point in (*zeros, *others))
+        yield from ((point, True, False) for point in ordinary)
 
     def _critical(self) -> Iterator[sp.Expr]:
         """Formulas at whose zeros something may change."""
@@ -118,9 +138,10 @@ class Refuter:
                 yield from (gap.diff(x) for x in sorted(gap.free_symbols, key=str))
 
     def at(self, point: Point, seconds: float, closely: bool = False) -> Counterexample | None:
+        """Raises `OutOfTime` after `seconds`."""
         check_time()
         usual, more = _BITS[self.slow]
-        with suppress(OutOfTime), share(seconds * (5 if closely else 1)), using(_closed_form):
+        with share(seconds), using(closed_form):
             for bits in usual + more * closely:
                 with working_precision(bits):
                     if found := self._judge(point):
@@ -144,7 +165,7 @@ class Refuter:
         signs = {s for s, no in ((-1, gap >= 0), (0, gap != 0), (1, gap <= 0)) if not no}
         if not arb(gap).is_finite() or signs & SIGNS[self.claim.relation]:
             return None
-        return Counterexample(named, *map(_shown, (left, right, gap)))
+        return Counterexample(named, _shown(left), _shown(right), _shown(gap))
 
 
 def _shown(value: Value) -> mpf | None:
@@ -191,7 +212,8 @@ def _halves(formula: sp.Expr) -> Iterator[sp.Expr]:
             yield from _halves(part)
 
 
-def _closed_form(node: sp.Expr) -> sp.Expr | None:
+def closed_form(node: sp.Expr) -> sp.Expr | None:
+    """What the kernel makes of a closed integral, sum or limit that numbers cannot bound."""
     with suppress(*FAILURES):
         return evaluated(Context(), node).claim.right
     try:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice, product
 
 import sympy as sp
@@ -59,7 +60,7 @@ def roots(formula: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     with suppress(Exception), share(0.5):  # SymPy's solvers fail in many ways.
         top = formula.as_numer_denom()[0]
         if top.is_polynomial(x) and (poly := sp.Poly(top, x)).domain in (sp.ZZ, sp.QQ):
-            found = []
+            found: list[sp.Expr] = []
             for factor, _ in poly.factor_list()[1]:
                 simple = factor.degree() <= 2 or factor.length() == 2
                 found += (
@@ -119,9 +120,30 @@ class Sampler:
             base = next((p for p in self._tries(turn) if anywhere or self.allows(p)), None)
             for x in [x for x in self.order if base and x in free_variables(formula)]:
                 others = {y: value for y, value in (base or {}).items() if y != x}
-                for root in roots(formula.xreplace(others), x):
+                found = roots(formula.xreplace(others), x)
+                if base and formula.has(sp.sin, sp.cos):
+                    turns = [sp.floor((base[x] - root) / sp.pi) for root in found]
+                    found += [
+                        r + (n + k) * sp.pi
+                        for r, n in zip(found, turns, strict=True)
+                        for k in (0, 1)
+                    ]
+                for root in found:
                     values = [root, *self._beside(root, self.ranges[x].whole)]
                     yield from self.fresh({**others, x: value} for value in values)
+
+    def at_troughs(self, formulas: Sequence[sp.Expr]) -> Iterator[Point]:
+        """Where a quadratic in several variables is level, as a sum of squares is at its zero."""
+        base = self._build({}, 0)
+        for formula in formulas:
+            variables = [x for x in self.order if x in free_variables(formula)]
+            if variables[1:] and formula.is_polynomial(*variables):
+                levels = []
+                with suppress(Exception), share(0.3):  # SymPy's solvers fail in many ways.
+                    levels = list(sp.linsolve([formula.diff(x) for x in variables], variables))
+                for values in levels:
+                    moved = zip(variables, values.xreplace(base), strict=True)
+                    yield from self.fresh([base | dict(moved)])
 
     def _tries(self, turn: int | None) -> Iterator[Point]:
         return (self._build({}, None if turn is None else turn + 3 * n) for n in range(50))
@@ -132,7 +154,7 @@ class Sampler:
         if whole:
             return [sp.floor(near) + step for step in (0, 1, -1)]
         steps = (_R(1, 10), _R(1, 10**6), _R(1, 10**70))
-        return [near + side * step for step in steps for side in (1, -1)]
+        return [near / 2, near * 2, *(near + side * step for step in steps for side in (1, -1))]
 
     def _special(self) -> Iterator[Point]:
         base = next((p for p in self._tries(0) if self.allows(p)), self._build({}, 0))
@@ -158,7 +180,7 @@ class Sampler:
                     exact = type(ball) is fmpq or not ball.is_finite()
                     value = _R(str(ball) if exact else ball.str(30, radius=False))
             ends.append(value)
-        return Range(*ends, own.includes_low, own.includes_high, own.whole)
+        return replace(own, low=ends[0], high=ends[1])
 
     def _notable(self, values: Range) -> list[sp.Expr]:
         low, high = values.low, values.high
@@ -206,7 +228,7 @@ class Sampler:
 def sample_points(
     assumptions: Assumptions, zeros_of: Sequence[sp.Expr] = (), seed: int = 0
 ) -> Iterator[Point]:
-    """A few ordinary points, then those at `zeros_of`, special ones, and random ones without end."""
+    """A few ordinary points, those at `zeros_of`, special ones, and then random ones for ever."""
     sampler = Sampler(assumptions, seed)
     yield from islice(sampler.ordinary(), 4)
     yield from sampler.near_zeros(zeros_of)

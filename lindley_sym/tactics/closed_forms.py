@@ -206,11 +206,22 @@ def _limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
     tails = [t for t in subterms(node.body) if isinstance(t, Tail)]
     moving = [t for t in tails if any(free(a) & set(node.bound_symbols) for a in t.args[1:])]
     if not moving:
-        raise Rejected("the limit was not found")
+        return _by_simplifying(search, context, node)
     limits = [tail_limit(search, context, with_body(node, tail)) for tail in moving]
     return calculus.limit(context.using(*limits), node)
 
 
 def _derivative(search: Prover, context: Context, node: sp.Expr) -> Fact:
     body, (x,), _ = scope_of(node)
-    return calculus.derivative(context, body, x)
+    with search.attempt():
+        return calculus.derivative(context, body, x)
+    return _by_simplifying(search, context, node)
+
+
+def _by_simplifying(search: Prover, context: Context, node: sp.Expr) -> Fact:
+    body, reasoner = scope_of(node)[0], under(context, node).reasoner()
+    reasoner.require_defined(body)
+    simpler = tidy(reasoner, body)
+    if simpler.atoms(sp.Function) >= plain(body).atoms(sp.Function):
+        raise Rejected("no closed form was found")
+    return search.through(context, node, simpler)

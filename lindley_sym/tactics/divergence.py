@@ -13,11 +13,13 @@ from lindley_sym import kernel
 from lindley_sym.kernel import Context
 from lindley_sym.kernel.expansion import tends_to
 from lindley_sym.kernel.integrals import end_approaches
+from lindley_sym.kernel.logic import instance
 from lindley_sym.kernel.ratios import Ratio
+from lindley_sym.kernel.reasoner import inside_range
 from lindley_sym.kernel.terms import INFINITIES, derivative_of, free, range_of, subterms
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.symbolic.vocabulary import inert
-from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.algebra import inverse, plain
 from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.primitives import Integrator
 from lindley_sym.tactics.prover import FAILURES
@@ -69,6 +71,19 @@ def _stays_away_from_zero(expr: sp.Expr, approach: Approach) -> bool:
     return value is not None
 
 
+def _poles(node: sp.Expr) -> Iterator[sp.Expr]:
+    """Zeros of denominators, strictly inside the range."""
+    body, x, _, _ = range_of(node)
+    reasoner, inside = Context().reasoner(), inside_range(node)
+    for part in subterms(plain(body)):
+        if part.is_Pow and part.exp.is_negative:
+            with suppress(*FAILURES):
+                root = inverse(part.base, x, sp.S.Zero)
+                for pole in (root, -root):
+                    if all(reasoner.holds(instance(claim, {x: pole})) for claim in inside):
+                        yield pole
+
+
 def _signs_of_divergence(node: sp.Expr) -> Iterator[bool]:
     body, x, low, high = range_of(node)
     context = Context()
@@ -83,6 +98,8 @@ def _signs_of_divergence(node: sp.Expr) -> Iterator[bool]:
         distance = inert(sp.Abs, x if end in INFINITIES else x - end)
         yield _stays_away_from_zero(inert(sp.Mul, body, distance, sp.log(distance)), approach)
     if type(node) is sp.Integral:
+        for pole in _poles(node):
+            yield _stays_away_from_zero(inert(sp.Mul, body, x - pole), (x, pole, "above"))
         for primitive in islice(Integrator(context, node).candidates(plain(body)), 1):
             kernel.differentiate(under(context, node), derivative_of(primitive, x), body)
             yield any(_has_no_limit(primitive, end) for end in end_approaches(node))

@@ -16,6 +16,8 @@ from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.terms import subterms
 from lindley_sym.symbolic.functions import (
     LOWER_TAIL,
+    NormalTail,
+    StudentTail,
     Tail,
     beta_cdf,
     gamma_cdf,
@@ -98,10 +100,23 @@ class Laws:
             with self.search.attempt():
                 if fact := self._reduce(tail, _MAX_STEPS):
                     yield fact
+        yield from self._medians()
         for formula in self.formulas:
             self.reasoner.normal(formula)
         yield from self._of_gammas()
         yield from self._of_angles()
+
+    def _medians(self) -> Iterator[Fact]:
+        """Which side of 1/2 a symmetric tail is on, where that decides an absolute value."""
+        parts = [part for formula in self.formulas for part in subterms(formula)]
+        choices = [part for part in parts if type(part) in (sp.Abs, sp.Min, sp.Max)]
+        tails = (
+            t for part in choices for t in subterms(part) if isinstance(t, NormalTail | StudentTail)
+        )
+        for tail in dict.fromkeys(map(_lower, tails)):
+            with self.search.attempt():
+                side = self.search.sign(self.reasoner, tail.args[0])
+                yield self.prove(self.context, Claim(tail, {1: ">", 0: "=", -1: "<"}[side], _HALF))
 
     def _at(self, name: str, *values: sp.Expr) -> Fact:
         law, given = _law(name, self.prove), dict(zip((x, a, b), values, strict=False))
@@ -185,7 +200,7 @@ class Laws:
     def _of_angles(self) -> Iterator[Fact]:
         """The addition formulas, for an angle that is a sum or a whole multiple."""
         pending = [sp.expand(angle.expr) for angle in self._arguments(sp.sin, sp.cos)]
-        facts, seen = [], set()
+        facts, seen = [], set[sp.Expr]()
         while pending and len(seen) < 12:
             if (angle := pending.pop()) in seen:
                 continue

@@ -42,7 +42,7 @@ def by_matching(search: Prover, context: Context, claim: Claim) -> Fact:
         if len(matcher.facts) > before:
             with suppress(Rejected):
                 return kernel.deduce(matcher.known, claim)
-        if stage in (matcher.turn, matcher.cut):
+        if stage == matcher.cut:
             with search.attempt():
                 return matcher.merge()
     raise Rejected("the integrals and sums could not be related")
@@ -186,8 +186,6 @@ class _Matcher:
             with self.search.attempt():
                 if type(node) is sp.Sum and is_short(reasoner, node):
                     self.use(kernel.write_out(self.known, node))
-                elif node not in binders(self.claim.left, self.claim.right):
-                    self.use(self.search.value(self.bare, node))
 
     def bound(self) -> None:
         """The sign of each, and a bound from the whole of its series."""
@@ -223,8 +221,10 @@ class _Matcher:
         rest = gap.xreplace(dict.fromkeys(stand_ins.values(), sp.S.Zero))
         groups: list[list[sp.Expr]] = []
         for node in weights:
-            alike = (g for g in groups if _range_alike(reasoner, g[0], node))
-            (next(alike, None) or (groups.append([]) or groups[-1])).append(node)
+            if group := next((g for g in groups if _range_alike(reasoner, g[0], node)), None):
+                group.append(node)
+            else:
+                groups.append([node])
         facts, open_ones = [], []
         for group in groups:
             fact = self._gathered([(weights[node], node) for node in group])
@@ -237,8 +237,9 @@ class _Matcher:
         signs = []
         weak = RELATION[SIGNS[claim.relation] | {0}]
         for node in open_ones:
-            body, _, low, high = range_of(node)
-            pointwise = search.prove(under(self.bare, node), Claim(body, claim.relation))
+            body = range_of(node).body
+            method = search.routine if claim.relation == "=" else search.prove
+            pointwise = method(under(self.bare, node), Claim(body, claim.relation))
             signs.append(
                 kernel.termwise(self.context.using(*facts), Claim(node, claim.relation), pointwise)
             )

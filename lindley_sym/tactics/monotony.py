@@ -8,6 +8,7 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
 from lindley_sym.kernel.claims import RELATION, SIGNS
+from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.terms import INFINITIES, free, fresh, over, subterms
 from lindley_sym.symbolic.functions import Tail, variables
 from lindley_sym.symbolic.notation import Limit
@@ -71,9 +72,14 @@ class _Along:
             if end not in INFINITIES and 0 in reasoner.sign_of(x - end):
                 return self._cut(context, claim, end, self)
         slope = tidy(reasoner, reasoner.derivative(gap, x))
+        starts = []
         for end, side in ends:
             with self.search.attempt():
-                return self._from_end(context, claim, gap, end, side)
+                starts.append((self._start(context, gap, end, side), side))
+        # An end at which the two sides meet is the likeliest.
+        for start, side in sorted(starts, key=lambda each: each[0].claim.right != 0):
+            with self.search.attempt():
+                return self._from_end(context, claim, start, side)
         for point in self._turning_points(context, gap, slope) if self.cuts else ():
             with self.search.attempt():
                 piece = _Along(self.search, x, self.order, self.cuts - 1)
@@ -114,23 +120,30 @@ class _Along:
         roots = []
         for factor in sp.Mul.make_args(slope):
             with suppress(*FAILURES):
+                if factor.is_Add and all(term.has(sp.log) for term in factor.args):
+                    factor = reasoner.ratio((reasoner.exp(reasoner.normal(factor)) - 1).top).expr
                 roots += [inverse(factor, x, sp.S.Zero)] if x in free(factor) else []
         for point in dict.fromkeys(
-            [*roots, sp.S.Zero, sp.S.One, *sorted(free(gap) - {x}, key=str)]
+            [*roots, sp.S.Zero, sp.S.One, sp.S.Half, *sorted(free(gap) - {x}, key=str)]
         ):
             if reasoner.is_defined(point) and {-1, 1} <= reasoner.sign_of(x - point):
                 touching = reasoner.inside([], [equal(x, point)])
                 if point in roots or touching.holds(equal(gap, 0)):
                     yield point
 
-    def _from_end(
-        self, context: Context, claim: Claim, gap: sp.Expr, end: sp.Expr, side: int
-    ) -> Fact:
-        """The gap at x is its limit at `end`, plus or minus the integral of its slope between."""
-        search, x = self.search, self.x
+    def _start(self, context: Context, gap: sp.Expr, end: sp.Expr, side: int) -> Fact:
         t = fresh("t", gap, end, *(c.left - c.right for c in context.assumptions))
-        moving, ends = plain(gap, {x: t}), (end, x)[::side]
-        start = search.value(context, Limit(moving, (t, end, "above" if side > 0 else "below")))
+        approach = t, end, "above" if side > 0 else "below"
+        return self.search.value(context, Limit(plain(gap, {self.x: t}), approach))
+
+    def _from_end(self, context: Context, claim: Claim, start: Fact, side: int) -> Fact:
+        """The gap at x is its limit at an end, plus or minus the integral of its slope between."""
+        search, x, moving = self.search, self.x, start.claim.left.body
+        t, end, _ = start.claim.left.approaches[0]
+        ends, order = (
+            (end, x)[::side],
+            self.order - 1 if start.claim.right == 0 else min(self.order - 1, 1),
+        )
         weak = RELATION[SIGNS[claim.relation] | {0}]
         begins = search.routine(context, Claim(start.claim.right, weak))
         inner = under(context, over(sp.Integral, 1, t, *ends))
@@ -141,9 +154,7 @@ class _Along:
                 inner = inner.using(kernel.deduce(inner, Claim(distance, ">")))
         slope = tidy(reasoner := inner.reasoner(), reasoner.derivative(moving, t))
         relation = claim.relation if side > 0 else mirrored(claim.relation)
-        rising = _Along(search, t, self.order - 1, min(self.cuts, 1))._signed(
-            inner, slope, relation
-        )
+        rising = _Along(search, t, order, min(self.cuts, 1))._signed(inner, slope, relation)
         node = over(sp.Integral, slope, t, *ends)
         area = by_primitive(search, context, node, moving)
         sign = kernel.termwise(context.using(area), Claim(node, relation), rising)
@@ -158,10 +169,22 @@ class _Along:
         """The sign of a product, from that of its one doubtful factor."""
         reasoner, factors = context.reasoner(), sp.Mul.make_args(slope)
         doubtful = [f for f in factors if reasoner.sign_of(f) not in ({1}, {-1})]
-        if len(doubtful) != 1 or len(factors) == 1:
+        if relation == "=" or len(doubtful) != 1:
             return self.easily_or_so(context, Claim(slope, relation))
-        same = reasoner.sign_of(slope / doubtful[0]) == {1}
-        core = self.easily_or_so(
-            context, Claim(doubtful[0], relation if same else mirrored(relation))
+        core = self._with_logarithm_alone(reasoner, doubtful[0])
+        weight = tidy(reasoner, slope / core)
+        goal = Claim(core, relation if reasoner.sign_of(weight) == {1} else mirrored(relation))
+        product = inert(sp.Mul, weight, core)
+        signed = kernel.deduce(
+            context.using(self.easily_or_so(context, goal)), Claim(product, relation)
         )
-        return kernel.deduce(context.using(core), Claim(slope, relation))
+        return kernel.join(context, kernel.deduce(context, equal(slope, product)), signed)
+
+    def _with_logarithm_alone(self, reasoner: Reasoner, expr: sp.Expr) -> sp.Expr:
+        """`expr` over the weight of a logarithm in it, which the next derivative then removes."""
+        logarithms = [t for t in subterms(expr) if type(t) is sp.log and self.x in free(t)]
+        for logarithm in logarithms[:1]:
+            weight = plain(expr, {logarithm: (mark := sp.Dummy(real=True))}).diff(mark)
+            if mark not in free(weight) and reasoner.sign_of(weight) in ({1}, {-1}):
+                return expr / weight
+        return expr

@@ -18,7 +18,7 @@ from lindley_sym.tails.precision import working_precision
 
 _WHOLE = [fmpq(n) for n in (0, 1, 1, 2, 2, 3, 4, 5, 9, 20, -1, -2, -5)]
 _REAL = [fmpq(n, 100) for n in (3, 17, 31, 43, 57, 71, 93, 110, 170, 230, 410, 1300, 0, 100)]
-_REAL += [fmpq(-n, 100) for n in (7, 37, 83, 190, 610)]
+_REAL += [fmpq(-n, 100) for n in (7, 37, 83, 100, 190, 610)]
 _POINTS = 12
 
 Point = dict[str, fmpq]

@@ -98,7 +98,7 @@ class Integrator:
         return self.primitive(tidy(self.reasoner, body), depth)
 
     def _reduced(self, body: sp.Expr, depth: int) -> sp.Expr:
-        """A polynomial times a kernel K integrates to a polynomial times K, and K's own integral."""
+        """A polynomial times a kernel K integrates to another such, and K's own integral."""
         x, order, turns, core = self.x, 0, 0, sp.S.One
         angles: list[sp.Expr] = []
         for factor in sp.Mul.make_args(body):

@@ -53,7 +53,7 @@ def by_telescoping(search: Prover, context: Context, node: sp.Expr, running: sp.
 
 
 def sum_value(search: Prover, context: Context, node: sp.Expr) -> Fact:
-    body, k, low, high = range_of(node)
+    body, k, low, _ = range_of(node)
     if low is -sp.oo:
         return _reflected(search, context, node)
     reasoner, body = under(context, node).reasoner(), plain(body)
@@ -136,7 +136,7 @@ def _telescoped_but_for_the_end(
     search: Prover, context: Context, node: sp.Expr, running: sp.Expr
 ) -> Fact:
     """`running` may have no value after the last term, which is then taken apart."""
-    body, k, low, high = range_of(node)
+    high = range_of(node).high
     if high is sp.oo or context.reasoner().is_defined(telescoped(node, running)[2]):
         return by_telescoping(search, context, node, running)
     halves = kernel.split_range(context, node, high - 1)
@@ -147,7 +147,7 @@ def _telescoped_but_for_the_end(
 
 def _shifted(search: Prover, context: Context, node: sp.Expr, standard: Standard) -> Fact:
     """The value of a sum of the standard term, at the index k + shift."""
-    _, k, low, high = range_of(node)
+    _, _, low, high = range_of(node)
     whole = kernel.instantiate(context, standard.identity, standard.values)
     j = fresh("j", node, whole.claim.left)
     ends = (sp.expand(plain(end) + standard.shift) for end in (low, high))

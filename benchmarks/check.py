@@ -1,0 +1,101 @@
+"""How many steps `check` decides, and how fast, beside SymPy's `simplify` on the same equalities.
+
+Every third step is timed, or all of them with --all. Times are processor seconds, the search's
+own process included.
+"""
+
+import os
+import re
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from lindley_sym import Undecided, check
+from lindley_sym.engine.assumptions import read_range
+from lindley_sym.engine.budget import within
+from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.parser import parse
+
+HERE = Path(__file__).parent
+SETS = {"textbook": HERE.parent / "tests/engine/steps.txt", "harder": HERE / "check_steps.txt"}
+DECLARATION = re.compile(r"([\w ]+): ([(\[].*?, .*?[)\]]|[a-z ]+)")
+SECONDS = 30 if "--all" in sys.argv else 4
+
+
+class Case(NamedTuple):
+    verdict: str
+    steps: list[str]
+    assume: dict[str, str]
+    conditions: list[str]
+
+
+def cases(path: Path) -> Iterator[Case]:
+    for line in path.read_text().splitlines():
+        if line and not line.startswith("#"):
+            verdict, left, right, given = (part.strip() for part in line.split("|"))
+            declarations, *conditions = given.split(";")
+            found = DECLARATION.findall(declarations)
+            assume = {name: kind for names, kind in found for name in names.split()}
+            yield Case(verdict, [left, right], assume, conditions)
+
+
+def ours(case: Case) -> str:
+    return check(case.steps, case.assume, conditions=case.conditions, timeout=SECONDS).verdict
+
+
+def simplified(case: Case) -> str:
+    """SymPy can only say that a difference is 0, and knows only the signs of its symbols."""
+    symbols = {}
+    for name, kind in case.assume.items():
+        values = read_range(kind)
+        flags: dict[str, Any] = {"integer" if values.whole else "real": True}
+        if values.low >= 0:
+            flags["nonnegative" if values.includes_low and values.low == 0 else "positive"] = True
+        symbols[sp.Symbol(name, real=True)] = sp.Symbol(name, **flags)
+    try:
+        gap = (parse(case.steps[0]) - parse(case.steps[1])).xreplace(symbols)
+        gap = gap.replace(Limit, lambda body, to: sp.Limit(body, to[0], to[1]))
+        return "proved" if sp.simplify(gap.doit()) == 0 else "undecided"
+    except Exception:
+        return "undecided"
+
+
+def peer(case: Case) -> str:
+    try:
+        return within(SECONDS / 2, simplified, case)
+    except Undecided:
+        return "undecided"
+
+
+def row(name: str, chosen: list[Case], decide: Callable[[Case], str]) -> str:
+    times, verdicts = [], []
+    for case in chosen:
+        start = sum(os.times()[:4])
+        verdicts.append(decide(case))
+        times.append(sum(os.times()[:4]) - start)
+    right = sum(found == case.verdict for found, case in zip(verdicts, chosen, strict=True))
+    wrong = len(chosen) - right - verdicts.count("undecided")
+    median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
+    return f"| {name} | {len(chosen)} | {right} | {wrong} | {median:.2f} | {slow:.2f} |"
+
+
+def main() -> None:
+    print("| steps | number | right | wrong | median (s) | 90th percentile (s) |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    chosen = {
+        name: list(cases(path))[:: 1 if "--all" in sys.argv else 3] for name, path in SETS.items()
+    }
+    for name, some in chosen.items():
+        print(row(f"{name}: `check`", some, ours), flush=True)
+    equalities = [case for case in chosen["textbook"] if case.steps[1][0] not in "<>"]
+    simplified(Case("", ["Integral(x, (x, 0, 1))", "gamma(y)"], {}, []))  # Load SymPy's modules.
+    print(row("textbook equalities: `check`", equalities, ours), flush=True)
+    print(row("textbook equalities: SymPy `simplify`", equalities, peer))
+
+
+if __name__ == "__main__":
+    main()
