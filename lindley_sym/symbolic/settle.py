@@ -1,17 +1,19 @@
 """SymPy's automatic evaluation of a typed formula, refused where it would not return.
 
 SymPy writes out 9^(9^9) or (10^9)! the moment that it sees them, and cannot be stopped. So the size
-of each node is estimated before SymPy is given it.
+of each node is estimated before SymPy is given it. It also takes the sign of a number from a few
+unchecked digits, so it is not given a function of one for which those could be wrong.
 """
 
 import math
 from functools import lru_cache
 
 import sympy as sp
+from flint import arb
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.limits import MAX_EXACT_DIGITS
-from lindley_sym.symbolic.arithmetic import Unsure
+from lindley_sym.symbolic.arithmetic import REAL, Unsure
 from lindley_sym.symbolic.notation import Limit, Named
 from lindley_sym.symbolic.program import Program
 from lindley_sym.symbolic.vocabulary import (
@@ -32,6 +34,8 @@ _MAX_NUMBER_DEPTH = 12
 _MAX_ROOT_DEGREE = 300
 # SymPy's rules for these are slow, or leave the vocabulary.
 _KEPT = (sp.polygamma, sp.loggamma, sp.Derivative, sp.Tuple, Limit, Named)
+# A function is shaky if an error in its arguments' 40th bit reaches its own 30th.
+_BLUR, _STEADY_BITS = 2.0**-40, 30
 _GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 
 
@@ -86,14 +90,48 @@ def _is_safe(node: sp.Basic) -> bool:
     """Whether SymPy's rules for `node` can do without computing a number that is not tame."""
     if not node.args or isinstance(node, (*BINDERS, sp.Derivative, Named)):
         return True
-    if (node.is_Pow or node.is_Mul) and _root_degree(node) > _MAX_ROOT_DEGREE:
+    if _root_degree(node) > _MAX_ROOT_DEGREE:
         return False
     if _depth(node) > _MAX_NUMBER_DEPTH and not free_variables(node):
         return False
-    is_arithmetic = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer)
-    if is_arithmetic and not {sp.oo, -sp.oo} & set(node.args):
+    if _is_arithmetic(node):
         return all(map(_is_safe, node.args))
+    if _invites_guess(node):
+        return False
     return is_tame(node) if isinstance(node, sp.polygamma) else all(map(is_tame, node.args))
+
+
+def _is_arithmetic(node: sp.Basic) -> bool:
+    is_rational = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer)
+    return bool(is_rational and not {sp.oo, -sp.oo} & set(node.args))
+
+
+def _invites_guess(node: sp.Basic) -> bool:
+    if isinstance(node, sp.floor | sp.ceiling):
+        # SymPy takes a number that is very near an integer to be that integer.
+        return any(not (part.is_Rational or free_variables(part)) for part in nodes(node.args[0]))
+    return not _is_arithmetic(node) and any(map(_holds_shaky_number, node.args))
+
+
+@lru_cache(maxsize=4096)
+def _holds_shaky_number(node: sp.Basic) -> bool:
+    """Whether a closed function or power in `node` loses digits that SymPy would take as right."""
+    if not node.args or isinstance(node, (*BINDERS, sp.Derivative)):
+        return False
+    if any(map(_holds_shaky_number, node.args)):
+        return True
+    if node.is_Add or node.is_Mul or type(node) not in REAL or free_variables(node):
+        return False
+    try:
+        with working_precision(64):
+            values = Program(node.args, ())([])
+            blurred = (
+                value if part.is_Integer else value * arb(1, _BLUR)
+                for part, value in zip(node.args, values, strict=True)
+            )
+            return bool(arb(REAL[type(node)](*blurred)).rel_accuracy_bits() < _STEADY_BITS)
+    except (InputError, Undecided, Unsure):
+        return True
 
 
 @lru_cache(maxsize=4096)
@@ -117,11 +155,13 @@ def is_tame(node: sp.Basic) -> bool:
     """Whether SymPy can safely compute the numbers in `node`, as it does to find their signs."""
     if isinstance(node, (*BINDERS, sp.Derivative)):
         return False
-    if not all(map(is_tame, node.args)):
+    if not all(map(is_tame, node.args)) or _invites_guess(node):
         return False
     if not isinstance(node, sp.Expr) or node in (sp.oo, -sp.oo) or free_variables(node):
         return True
-    if _depth(node) > _MAX_NUMBER_DEPTH:
+    # For the sign of a root that it cannot tell from 0, SymPy seeks a polynomial of that degree.
+    degree = node.exp.q if node.is_Pow and node.exp.is_Rational else 1
+    if _depth(node) > _MAX_NUMBER_DEPTH or degree > _MAX_ROOT_DEGREE:
         return False
     try:
         with working_precision(64):
