@@ -6,7 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from lindley_sym.cli.compare_models import MODELS, Pair, Text, option
-from lindley_sym.cli.options import Digits, Json, Output, lazy_group, single_command
+from lindley_sym.cli.options import (
+    Digits,
+    Json,
+    Output,
+    lazy_group,
+    protect_inputs,
+    single_command,
+    stoppable,
+)
 from lindley_sym.cli.table_options import Format, table_printer
 
 _PRIORS = (
@@ -39,19 +47,21 @@ def _compare(
     **data: Any,
 ) -> None:
     show = table_printer(format, as_json, output)
+    protect_inputs(output, *map(data.get, ("data", "covariance", "contrasts", "prior_covariance")))
     from lindley_sym.models.compare import compare
 
-    result = compare(
-        model,
-        null=null,
-        prior=prior,
-        alternative=alternative,
-        point_prior=point_prior,
-        point_mass=point_mass,
-        interval=interval,
-        digits=digits,
-        **data,
-    )
+    with stoppable(digits):
+        result = compare(
+            model,
+            null=null,
+            prior=prior,
+            alternative=alternative,
+            point_prior=point_prior,
+            point_mass=point_mass,
+            interval=interval,
+            digits=digits,
+            **data,
+        )
     show(result, worked=worked)
 
 

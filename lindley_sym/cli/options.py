@@ -1,8 +1,12 @@
 """What the commands share: options, output, progress and exit statuses."""
 
 import json
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -15,6 +19,8 @@ from lindley_sym.files import write_whole
 from lindley_sym.limits import MAX_DIGITS
 
 Item = TypeVar("Item")
+# From here on, one step inside Arb can take seconds.
+_SLOW_DIGITS = 5_000
 
 
 class Status(IntEnum):
@@ -93,6 +99,27 @@ class FormulaCommand(TyperCommand):
             return word.startswith("-") and word[1:2] not in ("", "-") and word not in options
 
         return super().parse_args(ctx, [f" {word}" if is_formula(word) else word for word in args])
+
+
+def protect_inputs(output: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse to write the result over a file that it is made from."""
+    for source in filter(None, inputs):
+        if output and all(map(os.path.isfile, (source, output))) and output.samefile(source):
+            raise InputError(f"-o would overwrite the input {source}: name another file")
+
+
+@contextmanager
+def stoppable(digits: int) -> Iterator[None]:
+    """For work that writes nothing: let Ctrl-C end the process where Python would not see it."""
+    if digits < _SLOW_DIGITS or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, signal.SIG_DFL if callable(handler) else handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def emit(content: str | bytes, output: Path | None = None) -> None:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from lindley_sym.cli.compare_models import Text, option
-from lindley_sym.cli.options import Digits, Json, Output
+from lindley_sym.cli.options import Digits, Json, Output, stoppable
 from lindley_sym.cli.table_options import Format, table_printer
 
 
@@ -35,4 +35,6 @@ def command(
     show = table_printer(format, as_json, output)
     from lindley_sym.models.update import update
 
-    show(update(likelihood, prior, hypotheses, digits=digits))
+    with stoppable(digits):
+        result = update(likelihood, prior, hypotheses, digits=digits)
+    show(result)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Digits, Json, Output, Status, progress
+from lindley_sym.cli.options import Digits, Json, Output, Status, progress, protect_inputs
 from lindley_sym.cli.table_options import Format, table_printer
 
 
@@ -31,6 +31,7 @@ def command(
       lindley verify my-claims.toml --strict --format markdown
     """
     show = table_printer(format, as_json, output)
+    protect_inputs(output, file)
     from lindley_sym.studies.verify import verify
 
     result = verify(file, digits=digits, progress=lambda claims: progress(claims, "Verifying"))

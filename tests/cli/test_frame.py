@@ -169,3 +169,28 @@ def test_ctrl_c_is_quiet_and_leaves_no_file(tmp_path):
         _, err = process.communicate(timeout=20)
     assert (process.returncode, err) == (130, b"")
     assert list(tmp_path.iterdir()) == [pipe]
+
+
+@pytest.mark.parametrize("command", ["compare normal --data", "difference --data", "verify"])
+def test_an_input_is_never_overwritten(lindley, tmp_path, command):
+    (data := tmp_path / "data.txt").write_text("1\n2\n4\n")
+    status, _, error = lindley(f"{command} {data} -o {tmp_path}/./data.txt")
+    assert (status, data.read_text()) == (2, "1\n2\n4\n")
+    assert "overwrite" in error
+
+
+def test_ctrl_c_does_not_wait_for_arb_at_many_digits():
+    script = (
+        "import signal, flint; from lindley_sym.cli.options import stoppable\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler); flint.ctx.dps = 300_000\n"
+        "with stoppable(300_000): print(flush=True); flint.arb.pi().gamma()"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        try:
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.2)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(10) == -signal.SIGINT
+        finally:
+            process.kill()
