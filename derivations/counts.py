@@ -98,7 +98,7 @@ class Flow:
             .eq(
                 Limit(test.f(self.first, test.parameter) + rest, approach),
                 "the first term apart",
-                termwise(split_at(self.head, self.first)),
+                termwise(split_at(self.head, self.first), given=test.in_range),
             )
             .eq(1, "every other term tends to 0", calculus)
             .qed()

@@ -11,7 +11,7 @@ from lindley_sym.derivations.counts import Flow
 from lindley_sym.derivations.one_sided import exact_match
 from lindley_sym.derivations.pivots import along_path
 from lindley_sym.engine.derive_forms import closed, closed_p_value
-from lindley_sym.engine.derive_guesses import Slopes, paths, prior_of, solutions, speeds
+from lindley_sym.engine.derive_guesses import Slopes, paths, prior_of, solutions, speeds, unsigned
 from lindley_sym.engine.derive_model import Model, ordinary_points, unimplied
 from lindley_sym.engine.points import sign_at
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
@@ -83,7 +83,7 @@ def candidates(model: Model) -> Iterator[Candidate]:
         if signs not in ({1}, {-1}):
             continue
         upper, conditions = signs == {1}, []
-        speed = rate = speed if upper else -speed
+        speed = rate = unsigned(speed if upper else -speed)
         if test.discrete and upper:
             conditions = [Claim(t, ">=", first + 1)]
         elif test.discrete:
@@ -104,12 +104,12 @@ def is_multiple(model: Model, prior: sp.Expr, other: sp.Expr) -> bool:
     return False
 
 
-def setting(model: Model) -> str:
+def setting(model: Model, matching: bool = False) -> str:
     """The test in words. Names are the user's own text, and are left to the formulas."""
     test = model.test
     return (
         f"The statistic has the {'mass function' if test.discrete else 'density'} f, and the "
-        "parameter has the prior π, up to a constant. The statistic "
+        f"parameter has the {'matching ' * matching}prior π, up to a constant. The statistic "
         + ("rises" if test.upper else "falls")
         + " as the parameter grows, so the p-value is its "
         + ("upper tail." if test.upper else "lower tail.")
@@ -136,7 +136,7 @@ def prove_match(candidate: Candidate, prior: sp.Expr, total: Fact | None) -> Mat
         total = kernel.deduce(Context((premise,)), premise)
 
     def opening() -> Argument:
-        proof = Argument(setting(model), given)
+        proof = Argument(setting(model, matching=True), given)
         if total.claim not in given:
             verb = "The mass function f sums" if test.discrete else "The density f integrates"
             proof.calc(f"{verb} to 1.", total.claim.left, test.in_range).eq(

@@ -70,7 +70,18 @@ def varying_part(reasoner: Reasoner, formula: sp.Expr, x: sp.Symbol) -> sp.Expr:
             factor = min(factor, sp.exp(exponent), key=sp.count_ops)
         factors.append(factor)
     part = sp.Mul(*factors)
-    return -part if reasoner.sign_of(part) == {-1} else part
+    return unsigned(-part) if reasoner.sign_of(part) == {-1} else part
+
+
+def unsigned(product: sp.Expr) -> sp.Expr:
+    """The same product, with a minus sign in front moved into a difference: (k − r)/p."""
+    factors = list(sp.Mul.make_args(product))
+    for place, factor in enumerate(factors if factors[0].is_negative else ()):
+        base, power = factor.as_base_exp()
+        if base.is_Add and power.is_odd:
+            factors[0], factors[place] = -factors[0], (-base) ** power
+            return sp.Mul(*factors)
+    return product
 
 
 def speeds(model: Model) -> Iterator[sp.Expr]:

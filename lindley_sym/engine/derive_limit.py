@@ -14,10 +14,11 @@ from lindley_sym.engine.derive_exact import THEOREM, Candidate, Match, assumed, 
 from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
 from lindley_sym.engine.derive_guesses import Slopes, varying_part
 from lindley_sym.engine.derive_model import Model
+from lindley_sym.engine.derive_weights import ceiling_of, flattening
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.expansion import tends_to
 from lindley_sym.kernel.ratios import Ratio
-from lindley_sym.kernel.terms import INFINITIES, range_of, with_body
+from lindley_sym.kernel.terms import INFINITIES
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.calculus import limit, under
@@ -155,61 +156,24 @@ def _by_domination(
 ) -> Fact:
     """Where the prior is the matching one times a weight that is at most 1, and tends to 1."""
     model, test = candidate.model, candidate.model.test
-    theta, g = test.parameter, range_of(match.whole.claim.left).body
     inside = under(proof.context, match.whole.claim.left)
-    weight = named(_weight(inside, candidate, boundary, near), f"{test.fresh('w')}(#1)", theta)
-    conditions = inside.assumptions
-    at_most_one = (
-        proof.calc("The prior is the matching one times a weight,", weight, [*conditions, *near])
-        .le(1)
-        .qed()
+    formula = _weight(inside, candidate, boundary, near)
+    weight = named(formula, f"{test.fresh('w')}(#1)", test.parameter)
+    bounded = ceiling_of(inside.assume(*near), weight, [sp.S.One])
+    weighted = flattening(proof, (match.part, match.whole), bounded, boundary, near)
+    posterior, ratio = test.posterior_probability(model.prior), weighted.ratio.claim.left
+    close = proof.context.assume(*near, Claim(weighted.exist[1].claim.left, ">"))
+    cancelling = rescaled(close, test, model.prior, *weighted.exist)
+    pointwise = show(close, equal(posterior, ratio.body), *cancelling)
+    start, known = (
+        Limit(posterior, *boundary),
+        proof.context.using(*weighted.limits, weighted.ratio),
     )
-    to_one = limit(inside, Limit(weight, *boundary))
-    proof.calc("which flattens.", to_one.claim.left, conditions).eq(1, "the limit", to_one).qed()
-
-    integrand = sp.Mul(weight, g, evaluate=False)
-    pointwise = show(
-        inside,
-        equal(Limit(integrand, *boundary), g),
-        to_one,
-        lambda context, claim: [
-            kernel.termwise(
-                context,
-                equal(claim.left, g * to_one.claim.left),
-                show(Context(at_most_one.assumptions), equal(integrand, g * weight)),
-            )
-        ],
-    )
-    bound = show(Context(at_most_one.assumptions), Claim(integrand, "<=", g), at_most_one)
-    limits, exist = [], []
-    for area, prose in (
-        (match.part, "So the function g of that theorem dominates the integrands."),
-        (match.whole, "Likewise,"),
-    ):
-        node = with_body(area.claim.left, integrand)
-        known = proof.context.using(area)
-        passed = kernel.dominated_convergence(known, Limit(node, *boundary), pointwise, bound)
-        limits.append(
-            proof.calc(prose, Limit(node, *boundary))
-            .eq(area.claim.left, "dominated convergence", passed)
-            .eq(area.claim.right, f"theorem {THEOREM}", area)
-            .qed()
-        )
-        exist.append(
-            kernel.termwise(known.assume(*near), Claim(node, "<=", area.claim.left), bound)
-        )
-    part, whole = (fact.claim.left for fact in exist)
-    posterior = test.posterior_probability(model.prior)
-    close = proof.context.assume(*near, Claim(whole, ">"))
-    ratio = show(close, equal(posterior, part / whole), *rescaled(close, test, model.prior, *exist))
-    known = proof.context.using(*limits)
-    value = limit(known, Limit(part / whole, *boundary))
-    start = Limit(posterior, *boundary)
-    same = kernel.termwise(known.using(value), equal(start, value.claim.left), ratio)
+    same = kernel.termwise(known, equal(start, ratio), pointwise)
     return (
         proof.calc("The posterior probability is the ratio of these integrals.", start)
-        .eq(value.claim.left, "the constants cancel", same)
-        .eq(test.p_value, "the two limits above", value, *limits)
+        .eq(ratio, "the constants cancel", same)
+        .eq(test.p_value, "the two limits above", weighted.ratio)
         .qed()
     )
 
@@ -224,4 +188,4 @@ def _weight(
         with suppress(Rejected):
             if _in_the_limit(context, weight, boundary) == 1:
                 return weight
-    raise Rejected("the posterior has no closed form that was found, and no simple bound")
+    raise Rejected("the prior was not shown to be a bounded weight times the matching one")

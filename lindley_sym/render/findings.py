@@ -99,7 +99,7 @@ class _Summary:
         if finding.tail:
             yield f"The p-value: the {finding.tail} tail, ", self.math(test.p_value), "."
         elif finding.prior is not None:
-            yield "The p-value: the statistic neither rises nor falls with the parameter."
+            yield "The p-value: no one tail points away from the null. Numbers are for the upper."
         if finding.matching_prior is None:
             yield "Matching prior: none was found."
         else:
