@@ -33,6 +33,7 @@ Data: TypeAlias = str | os.PathLike[str] | TextIO | Iterable[Any]
 Kind: TypeAlias = Literal["real", "binary", "count", "positive", "nonnegative"]
 
 _HEAD_LINES = 60
+_EXACT_IN_A_DOUBLE = 2**53
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 # "None" and "null" are honest names for a treatment.
 _MISSING_LABELS = cells.MISSING - {"none", "null"}
@@ -92,7 +93,9 @@ class Table:
 
     def numbers(self, block: Block, column: int, kind: Kind = "real") -> Numbers:
         raw = block.columns[column]
-        values = self._all_at_once(block, column)
+        values = _outcomes(raw) if kind == "binary" else None
+        if values is None:
+            values = self._all_at_once(block, column)
         if values is None:
             exact = []
             for place, cell in enumerate(raw):
@@ -144,9 +147,12 @@ class Table:
         raw = block.columns[column]
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu":
             return Numbers.of_integers(raw)
+        if isinstance(raw, np.ndarray) and raw.dtype in (np.float16, np.float32):
+            raw = raw.astype(str).astype(float)  # The doubles that print as these do.
         is_doubles = isinstance(raw, np.ndarray) and raw.dtype == float
         types = {float} if is_doubles else set(map(type, raw))
-        if types <= {float, np.float64}:
+        is_mixed = types == {int, float} and all(abs(cell) < _EXACT_IN_A_DOUBLE for cell in raw)
+        if is_mixed or types <= {float, np.float64}:
             doubles = np.asarray(raw, float)
             return printed_decimals(doubles) if np.isfinite(doubles).all() else None
         if types <= {int, bool, np.bool_}:
@@ -171,6 +177,16 @@ class Table:
     def _fault(self, block: Block, place: int, column: int, cause: str) -> InputError:
         name = repr(self.name(column)) if self.header else column + 1
         return InputError(f"{self.source}, row {block.rows[place]}, column {name}: {cause}")
+
+
+def _outcomes(raw: Sequence[Any]) -> Numbers | None:
+    """A column of words such as yes and no, or None if it holds anything else."""
+    if set(map(type, raw)) != {str}:
+        return None
+    meanings = {word: cells.TRUTHS.get(key(word)) for word in set(raw)}
+    if None in meanings.values():
+        return None
+    return Numbers.of_integers(np.array([meanings[word] for word in raw]))
 
 
 @contextmanager

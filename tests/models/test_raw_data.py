@@ -105,3 +105,18 @@ def test_whole_labels_are_grouped_in_order_of_appearance(dtype):
     assert [(label, each.total) for label, each in groups.items()] == [
         (str(label), np.flatnonzero(labels == label).sum()) for label in dict.fromkeys(labels)
     ]
+
+
+def test_single_precision_is_read_as_it_prints():
+    values = np.random.default_rng(2).lognormal(0, 15, 500).astype(np.float32)
+    assert summarise(values).total == sum(Fraction(str(value)) for value in values)
+
+
+def test_whole_numbers_beside_floats_stay_exact():
+    assert summarise([2**53 - 1, 0.1, -3]).total == 2**53 - 4 + Fraction(1, 10)
+    assert summarise([10**400, 0.5]).total == 10**400 + Fraction(1, 2)
+
+
+@pytest.mark.parametrize("words", [["Yes", " no", "TRUE"], ["yes", "0", "1"]])
+def test_outcomes_may_be_words(words):
+    assert summarise(words, kind="binary").total == 2
