@@ -17,8 +17,7 @@ from lindley_sym.symbolic.program import OutOfTime, check_time
 from lindley_sym.symbolic.vocabulary import describe, nodes
 from lindley_sym.tactics.search import Search
 
-# Seconds for each method in the first round, and for one point; later rounds allow more.
-_FIRST_SHARE = 1.5
+# Seconds for one point in the first round, and how much more each later round allows.
 _FIRST_POINT = 0.5
 _GROWTH = 4
 
@@ -74,18 +73,19 @@ class _Inquiry:
         self.refuter = Refuter(assumptions, claim)
         self.doubts: list[sp.Expr] = []
         self.obstacle = "no proof was found"
-        self.methods: list[Callable[[float], Finding | None]] = [
-            lambda _: self._proof(self.search.routine),
-            self._glance,
-            lambda _: self._proof(self.search.prove),
-            lambda patience: self.refuter.hunt(self.doubts, _FIRST_POINT * patience),
-        ]
+        # Each method, with its seconds in the first round.
+        self.methods: dict[Callable[[float], Finding | None], float] = {
+            lambda _: self._proof(self.search.routine): 1.5,
+            self._glance: 2.0,
+            lambda _: self._proof(self.search.prove): 3.5,
+            lambda patience: self.refuter.hunt(self.doubts, _FIRST_POINT * patience): 4.0,
+        }
 
     def pursue(self, patience: float) -> Finding | None:
         """None if a method ran out of time, and may yet succeed."""
-        for method in list(self.methods):
+        for method, seconds in list(self.methods.items()):
             try:
-                with share(_FIRST_SHARE * patience):
+                with share(seconds * patience):
                     finding = method(patience)
             except OutOfTime:
                 check_time()
@@ -94,7 +94,7 @@ class _Inquiry:
                 finding = None
             if finding is not None:
                 return finding
-            self.methods.remove(method)
+            del self.methods[method]
         return None if self.methods else f"{self.obstacle}, and no counterexample was found"
 
     def _proof(self, method: Callable[[Context, Claim], Fact]) -> Fact | None:

@@ -55,10 +55,10 @@ def holds_at(claim: Claim, point: Point) -> bool:
     return sign_at(inert(sp.Add, claim.left, negative(claim.right)), point) in SIGNS[claim.relation]
 
 
-def roots(formula: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    """Guesses at the real zeros of a formula in `x` alone."""
+def roots(formula: sp.Expr, x: sp.Symbol, others: Point) -> list[sp.Expr]:
+    """Guesses at the real zeros of a formula in `x`, given the other variables."""
     with suppress(Exception), share(0.5):  # SymPy's solvers fail in many ways.
-        top = formula.as_numer_denom()[0]
+        top = formula.xreplace(others).as_numer_denom()[0]
         if top.is_polynomial(x) and (poly := sp.Poly(top, x)).domain in (sp.ZZ, sp.QQ):
             found: list[sp.Expr] = []
             for factor, _ in poly.factor_list()[1]:
@@ -120,7 +120,7 @@ class Sampler:
             base = next((p for p in self._tries(turn) if anywhere or self.allows(p)), None)
             for x in [x for x in self.order if base and x in free_variables(formula)]:
                 others = {y: value for y, value in (base or {}).items() if y != x}
-                found = roots(formula.xreplace(others), x)
+                found = roots(formula, x, others)
                 if base and formula.has(sp.sin, sp.cos):
                     turns = [sp.floor((base[x] - root) / sp.pi) for root in found]
                     found += [
@@ -204,7 +204,7 @@ class Sampler:
             loose = [x for x in reversed(self.order) if equation.has(x) and x not in fixed]
             for x in islice(loose, 1):
                 others = {y: value for y, value in point.items() if y != x}
-                point[x] = self.random.choice(roots(equation.xreplace(others), x) or [point[x]])
+                point[x] = self.random.choice(roots(equation, x, others) or [point[x]])
                 fixed = fixed | {y: point[y] for y in loose}
         return point
 

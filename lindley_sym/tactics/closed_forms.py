@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 import sympy as sp
 
@@ -24,6 +25,7 @@ from lindley_sym.symbolic.notation import Limit
 from lindley_sym.tactics import calculus
 from lindley_sym.tactics.algebra import inverse, plain
 from lindley_sym.tactics.calculus import binders, under
+from lindley_sym.tactics.convolution import by_convolution
 from lindley_sym.tactics.integration import direction, integral_value, split, turned
 from lindley_sym.tactics.prover import FAILURES, Prover, chained, resolved
 from lindley_sym.tactics.summation import is_short, sum_value
@@ -53,6 +55,9 @@ def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
     reasoner.require_ordered(node)
     if type(node) is sp.Sum and is_short(reasoner, node):
         return _written_out(search, context, node)
+    with suppress(Rejected):
+        if type(node) is sp.Sum:
+            return by_convolution(search, context, node)
     inner, body = under(context, node), range_of(node).body
     for middle in _breaks(search, context, node):
         return split(search, context, node, middle)
@@ -203,6 +208,9 @@ def _series(search: Prover, context: Context, node: sp.Expr) -> Fact:
 def _limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
     with search.attempt():
         return calculus.limit(context, node)
+    # Which of two powers grows faster depends on their bases.
+    powers = [t for t in subterms(node.body) if t.is_Pow and free(t.exp) & set(node.bound_symbols)]
+    search.doubts += [plain(a.base) - plain(b.base) for a, b in combinations(powers, 2)]
     tails = [t for t in subterms(node.body) if isinstance(t, Tail)]
     moving = [t for t in tails if any(free(a) & set(node.bound_symbols) for a in t.args[1:])]
     if not moving:

@@ -27,9 +27,12 @@ def turned(node: sp.Expr) -> sp.Expr:
     return over(sp.Integral, body, x, high, low)
 
 
-def by_primitive(search: Prover, context: Context, node: sp.Expr, primitive: sp.Expr) -> Fact:
+def by_primitive(
+    search: Prover, context: Context, node: sp.Expr, primitive: sp.Expr, *inside: Fact
+) -> Fact:
+    """`inside` are facts that hold within the range."""
     body, x, _, _ = range_of(node)
-    inner, derived = under(context, node), derivative_of(primitive, x)
+    inner, derived = under(context, node).using(*inside), derivative_of(primitive, x)
     try:
         slope = kernel.differentiate(inner, derived, body)
     except Rejected:

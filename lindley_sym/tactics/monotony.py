@@ -90,7 +90,9 @@ class _Along:
         def method(case: Context, goal: Claim) -> Fact:
             if case.assumptions[-1].relation == "=":
                 return self.search.prove(case, goal)
-            return piece.easily_or_so(case, goal)
+            with self.search.attempt():
+                return piece.prove(case, goal)
+            return self.search.routine(case, goal)
 
         return in_cases(context, claim, self.x - point, method)
 
@@ -147,16 +149,18 @@ class _Along:
         weak = RELATION[SIGNS[claim.relation] | {0}]
         begins = search.routine(context, Claim(start.claim.right, weak))
         inner = under(context, over(sp.Integral, 1, t, *ends))
-        for bound, same in self._ends(context):
-            if same == -side and bound not in INFINITIES:
-                # Spelt out, since the kernel's linear arithmetic has only rational coefficients.
-                distance = inert(sp.Add, side * (x - t), side * (bound - x))
-                inner = inner.using(kernel.deduce(inner, Claim(distance, ">")))
+        for bound, way in self._ends(context):
+            # Spelt out, since the kernel's linear arithmetic has only rational coefficients.
+            nearest = end if way == side else x
+            with suppress(Rejected):
+                if bound not in (*INFINITIES, end) and nearest not in INFINITIES:
+                    distance = inert(sp.Add, way * (t - nearest), way * (nearest - bound))
+                    inner = inner.using(kernel.deduce(inner, Claim(distance, ">")))
         slope = tidy(reasoner := inner.reasoner(), reasoner.derivative(moving, t))
         relation = claim.relation if side > 0 else mirrored(claim.relation)
         rising = _Along(search, t, order, min(self.cuts, 1))._signed(inner, slope, relation)
         node = over(sp.Integral, slope, t, *ends)
-        area = by_primitive(search, context, node, moving)
+        area = by_primitive(search, context, node, moving, *inner.facts)
         sign = kernel.termwise(context.using(area), Claim(node, relation), rising)
         rest = inert(sp.Add, claim.right, inert(sp.Mul, sp.Integer(side), node), start.claim.right)
         return kernel.join(
@@ -168,12 +172,18 @@ class _Along:
     def _signed(self, context: Context, slope: sp.Expr, relation: str) -> Fact:
         """The sign of a product, from that of its one doubtful factor."""
         reasoner, factors = context.reasoner(), sp.Mul.make_args(slope)
-        doubtful = [f for f in factors if reasoner.sign_of(f) not in ({1}, {-1})]
+        settled = ({1}, {-1}, {0, 1}, {0, -1}) if 0 in SIGNS[relation] else ({1}, {-1})
+        doubtful = [f for f in factors if reasoner.evident_sign(reasoner.normal(f)) not in settled]
+        doubtful = (
+            doubtful
+            if len(doubtful) < 2
+            else [f for f in doubtful if reasoner.sign_of(f) not in settled]
+        )
         if relation == "=" or len(doubtful) != 1:
             return self.easily_or_so(context, Claim(slope, relation))
         core = self._with_logarithm_alone(reasoner, doubtful[0])
-        weight = tidy(reasoner, slope / core)
-        goal = Claim(core, relation if reasoner.sign_of(weight) == {1} else mirrored(relation))
+        weight = slope / core
+        goal = Claim(core, mirrored(relation) if -1 in reasoner.sign_of(weight) else relation)
         product = inert(sp.Mul, weight, core)
         signed = kernel.deduce(
             context.using(self.easily_or_so(context, goal)), Claim(product, relation)

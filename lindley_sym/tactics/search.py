@@ -14,7 +14,7 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, as_claim, equal
 from lindley_sym.kernel.claims import SIGNS
-from lindley_sym.kernel.reasoner import difference
+from lindley_sym.kernel.reasoner import Reasoner, difference
 from lindley_sym.kernel.terms import free, identity, subterms
 from lindley_sym.symbolic.program import check_time
 from lindley_sym.symbolic.vocabulary import nodes
@@ -183,7 +183,9 @@ class Search(Prover):
             failure = error
         if claim.relation == "=" and looks_false(context, claim):
             raise Implausible(claim)
-        (reasoner := context.reasoner()).normal(difference(claim.left, claim.right))
+        gap = (reasoner := context.reasoner()).normal(difference(claim.left, claim.right))
+        if claim.relation != "=" and len(factors := gap.factors()[1]) > 1:
+            self.doubts += [f.expr for f, _ in factors if reasoner.is_integer(f)]
         self.doubts += [question.expr for question in reasoner.open_questions]
         with self.attempt():
             if self._laws:
@@ -192,6 +194,9 @@ class Search(Prover):
             with self.attempt(), self._nested("matching"):
                 return by_matching(self, context, claim)
         elif thorough and not any(self.pivots(context, mark, claim.free_symbols)):
+            if claim.relation != "=" and _has_counted_power(reasoner, claim):
+                with self.attempt(), self._nested("induction"):
+                    return by_induction(self, context, claim)
             with self.attempt(), self._nested("derivative"):
                 return by_derivative(self, context, claim)
         raise failure
@@ -258,6 +263,13 @@ class Search(Prover):
                 if _size(short) < _size(value):
                     return kernel.join(context, fact, kernel.deduce(context, equal(value, short)))
         return fact
+
+
+def _has_counted_power(reasoner: Reasoner, claim: Claim) -> bool:
+    """Whether there is a power such as xⁿ, for which induction is quicker than a derivative."""
+    powers = [t for side in (claim.left, claim.right) for t in subterms(side) if t.is_Pow]
+    counted = [t for t in powers if free(t.exp) and reasoner.holds(kernel.integer(t.exp))]
+    return bool(counted) and all(free(t.base).isdisjoint(free(t.exp)) for t in counted)
 
 
 def _size(expr: sp.Expr) -> int:
