@@ -23,6 +23,8 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
     """A real number given as a number of any type, as text, or as a closed formula."""
     if value is None:
         raise InputError(f"{name} is missing")
+    if isinstance(value, sp.Expr) and _is_root(value):
+        return value
     plain = read_number(value, name)
     if plain is not None and not isinstance(plain, float):
         if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
@@ -73,6 +75,15 @@ def root(variance: Any) -> sp.Expr:
     return inert(sp.Pow, square, sp.S.Half)
 
 
+def _is_root(value: sp.Expr) -> bool:
+    """Whether this is what `root` gives, or its negative, and so is best left as it is."""
+    if value.is_Mul and len(value.args) == 2 and value.args[0] is sp.S.NegativeOne:
+        value = value.args[1]
+    if not (value.is_Pow and value.exp is sp.S.Half and value.base.is_Rational):
+        return False
+    return bool(value.base.p > 0 and root(value.base) == value)
+
+
 def pair(values: Any, name: str) -> tuple[Any, Any]:
     if values is None:
         raise InputError(f"{name} is missing")
@@ -111,8 +122,9 @@ def show(exact: sp.Expr, exactly: bool = False) -> str:
         text = str(fmpq(exact.p, exact.q))
     else:
         text = str(exact).replace("**", "^")
-    # The root of a fraction is a standard deviation that was worked out from the data.
-    derived = any(x.base.is_Rational and not x.base.is_Integer for x in exact.atoms(sp.Pow))
+    # The root of a fraction, or of a long integer, was worked out from the data.
+    bases = [x.base for x in exact.atoms(sp.Pow) if x.base.is_Rational]
+    derived = any(base.q > 1 or base.p > 99 for base in bases)
     if exactly or not exact.is_number or (len(text) <= _LONGEST_SHOWN and not derived):
         return text
     return "≈" + format_digits(evaluate(exact, 6), 6)

@@ -137,10 +137,20 @@ def _remarks(result: Comparison) -> list[Block]:
             "Lindley's paradox: the test rejects the null at the 5% level, yet the data have made "
             f"the {'interval' if point.interval else 'point'} null more probable."
         )
+    if point and _is_below(point.bayes_factor_01, result.bayes_factor_bound):
+        remarks.append(
+            "BF₀₁ is below the bound, which holds for a class of alternatives on the p-value, "
+            "and not for every prior."
+        )
     if result.link:
         remarks.append(("Theorem ", Code(result.link.theorem), f": {result.link.says}."))
     remarks += map(Verbatim, result.notes)
     return [Items(tuple(remarks))] if remarks else []
+
+
+def _is_below(value: mpf, bound: mpf | None) -> bool:
+    """Whether it is so by more than rounding."""
+    return bound is not None and value / bound < 0.99
 
 
 def _capital(text: str) -> str:

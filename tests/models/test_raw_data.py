@@ -120,3 +120,23 @@ def test_whole_numbers_beside_floats_stay_exact():
 @pytest.mark.parametrize("words", [["Yes", " no", "TRUE"], ["yes", "0", "1"]])
 def test_outcomes_may_be_words(words):
     assert summarise(words, kind="binary").total == 2
+
+
+@pytest.mark.parametrize("model", ["normal", "t"])
+@pytest.mark.parametrize("unit", ["e-300", "e300"])
+def test_the_unit_of_raw_data_changes_nothing(model, unit):
+    values = ["-1.234567", "0.3", "-2.000001", "-0.71"]
+    scaled = compare(model, data=[value + unit for value in values])
+    z = stats.ttest_1samp(np.array(values, float), 0)
+    expected = z.pvalue if model == "t" else 2 * stats.norm.cdf(z.statistic)
+    assert float(scaled.p_value) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_statistic_from_data_is_described_by_its_digits():
+    assert "≈-3.02372 " in compare("t", data=[1, 2, 4], against=5).data
+
+
+def test_a_bayes_factor_below_the_bound_is_explained():
+    coin = {"successes": 9, "trials": 12}
+    assert "below the bound" in compare("binomial", prior="uniform(0.2,0.9)", **coin).render("text")
+    assert "below the bound" not in compare("binomial", prior="beta(1,9)", **coin).render("text")
