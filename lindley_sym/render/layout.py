@@ -178,7 +178,7 @@ class Layout:
         names: list[Named] = self.glossary.introduce(formulas)
         self._printed += (name.body for name in names)
         groups = self.typesetter.packed(Claim(name, "=", name.body) for name in names)
-        displays = [self.typesetter.display(g, []) if g[1:] else self.claim(*g) for g in groups]
+        displays = [self.typesetter.display(g, []) if g[1:] else self.claim(g[0]) for g in groups]
         return [Paragraph("where"), *displays] if names else []
 
     def steps(self, chain: Chain) -> list[tuple[Claim, Step]]:

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -11,6 +12,7 @@ _BRACKETS = set("()[]{}|‖/⌊⌋⌈⌉")
 # After \biggl, the converter leaves these as they were typed.
 _SIZED = {r"\{": "{", r"\}": "}", r"\lvert": "|", r"\rvert": "|"}
 _SIZED |= {r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉"}
+_BEFORE_A_SIGN = set("([{,=<>≤≥")
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
 _ESCAPES = {
     "textbackslash": "\\",
@@ -46,6 +48,9 @@ def to_mathml(latex: str, display: bool = False) -> str:
     for node in root.iter():
         if display and node.tag == "msub" and node[0].text == "lim":
             node.tag = "munder"
+        for before, sign in pairwise(node):
+            if sign.text == "−" and before.tag == "mo" and before.text in _BEFORE_A_SIGN:
+                sign.set("form", "prefix")
         # TeX puts no space around a sign in a script.
         for script in node[1:] if node.tag in _SCRIPTED else ():
             for sign in script.iter("mo"):
@@ -69,6 +74,9 @@ def _adjust(node: Element) -> None:
         node.attrib |= {"lspace": "0", "rspace": "0"}
         if "minsize" not in node.attrib:
             node.set("stretchy", "false")
+    elif node.tag in ("mi", "mo") and text in ("exp", "ln", "log"):
+        node.tag = "mo"
+        node.attrib |= {"lspace": "0.15em", "rspace": "0.15em"}
     elif node.tag == "mo" and text.isalpha() and text != "lim":
         node.attrib |= {"lspace": "0.15em", "rspace": "0"}
     elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":

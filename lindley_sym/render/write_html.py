@@ -74,6 +74,8 @@ class HtmlWriter(Writer):
         return html.escape(text)
 
     def math(self, math: Math) -> str:
+        if re.fullmatch(r"-[\d.]+", math.latex):
+            return math.latex.replace("-", "−")
         # MathML does not wrap, so a long formula is set as several.
         return "<wbr>".join(map(to_mathml, math.latex.split(r"\allowbreak")))
 

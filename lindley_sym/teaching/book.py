@@ -85,7 +85,7 @@ class Book:
                 case _:
                     blocks.append(_prose(passage, numbers))
         subtitle = "A short course on p-values and posterior probabilities, with checked proofs"
-        return Document("Lindley's paradox", tuple(blocks), subtitle, contents=True)
+        return Document("Lindley’s paradox", tuple(blocks), subtitle, contents=True)
 
     def _repr_html_(self) -> str:
         return write(self.document("html").blocks, "html")
