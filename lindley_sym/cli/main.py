@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -102,6 +103,10 @@ def run() -> None:
     """The `lindley` program."""
     # Loading SymPy makes many objects and no garbage; looking for some costs a fifth of the start.
     gc.set_threshold(200_000)
+    # Python gives None for a stream that was closed before it started.
+    for name, mode in (("stdin", "r"), ("stdout", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     status = main()

@@ -194,3 +194,10 @@ def test_ctrl_c_does_not_wait_for_arb_at_many_digits():
             assert process.wait(10) == -signal.SIGINT
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(("line", "status"), [("eval pi >&-", 0), ("eval - <&-", 2)])
+def test_a_closed_stream_gives_no_traceback(line, status):
+    run = subprocess.run(f"{shlex.join(PROGRAM)} {line}", shell=True, capture_output=True)
+    assert run.returncode == status
+    assert b"Traceback" not in run.stderr
