@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Json, Output, Status, emit, emit_json
+from lindley_sym.cli.options import Json, Output, Status, emit, emit_json, protect_inputs
 from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
 from lindley_sym.errors import InputError
 from lindley_sym.limits import SEARCH_SECONDS
@@ -42,6 +42,8 @@ def command(
     """
     if as_json and (format or fragment or bib):
         raise InputError("--json cannot go with --format, --fragment or --bib")
+    protect_inputs(output, file)
+    protect_inputs(bib, file)
     printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
 
     from lindley_sym.engine.check import check

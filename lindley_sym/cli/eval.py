@@ -1,12 +1,13 @@
 """`lindley eval`: a formula to any number of right digits."""
 
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lindley_sym.cli.options import Digits, FormulaCommand, Json, Output, emit, emit_json
-from lindley_sym.errors import InputError
+from lindley_sym.cli.options import Digits, FormulaCommand, Json, Output, emit, emit_json, stoppable
+from lindley_sym.errors import InputError, Undecided
 from lindley_sym.limits import EVALUATION_SECONDS, MAX_FORMULA_LENGTH, MAX_SEARCH_SECONDS
 
 if TYPE_CHECKING:
@@ -59,9 +60,9 @@ def command(
     if missing := [x.name for x in evaluator.variables if x.name not in values]:
         hint = "write exp(1)" if missing[0] in ("e", "E") else f"give --at {missing[0]}=VALUE"
         raise InputError(f"the variable {missing[0]} has no value: {hint}")
-    text = format_digits(
-        evaluator(values, digits, seconds=timeout, closed_form=_closed_form)[0], digits
-    )
+    with stoppable(digits):
+        (result,) = evaluator(values, digits, seconds=timeout, closed_form=_closed_form)
+    text = format_digits(result, digits)
     if as_json:
         emit_json({"value": text}, output)
     else:
@@ -73,7 +74,10 @@ def _closed_form(node: "sp.Expr") -> "sp.Expr | None":
     from lindley_sym.engine.counterexamples import closed_form
     from lindley_sym.symbolic.program import time_left
 
-    return within(min(time_left(), MAX_SEARCH_SECONDS), closed_form, node)
+    with suppress(Undecided):
+        if (seconds := min(time_left(), MAX_SEARCH_SECONDS)) > 0:
+            return within(seconds, closed_form, node)
+    return None
 
 
 def _standard_input() -> str:

@@ -186,5 +186,6 @@ def _proof(context: Context, title: str, steps: tuple[CheckedStep, ...]) -> Proo
     for run in runs:
         facts = [step.fact for step in run]
         chains.append(Chain(kernel.join(context, *facts) if facts[1:] else facts[0], tuple(run)))
+    setting = "" if context.assumptions else "Let any variables be real."
     results = tuple(chain.fact for chain in chains)
-    return Proof("derivation", title, "", "", tuple(chains), results)
+    return Proof("derivation", title or "A checked derivation", "", setting, tuple(chains), results)

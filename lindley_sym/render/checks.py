@@ -1,5 +1,6 @@
 """What `check` found, as a document or as JSON."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
     from lindley_sym.engine.counterexamples import Counterexample
 
 _DIGITS = 15
-_LONGEST_DECIMAL = 24
+# A longer decimal with few digits of its own is written with a power of ten.
+_LONGEST_DECIMAL = 12
 
 
 def render(
@@ -49,8 +51,7 @@ def render(
     format = choose(format, (*FORMATS, "pdf"), "format")
     if format == "pdf" and fragment:
         raise InputError("a fragment is LaTeX or HTML, not PDF")
-    points = [result.counterexample or {}]
-    formulas = [*(step.claim for step in result.steps), *(x for p in points for x in _symbols(p))]
+    formulas = [*(step.claim for step in result.steps), *_symbols(result.counterexample or {})]
     room = width or (PAGE_WIDTH if fragment else proofs.default_width(format))
     found = list(_blocks(result, Typesetter(formulas, rename, room)))
     return write(found, format) if fragment else proofs.publish(Document("", tuple(found)), format)
@@ -81,10 +82,7 @@ def _status(step: "CheckedStep") -> str:
 def _refutation(
     step: "CheckedStep", found: "Counterexample", typesetter: Typesetter
 ) -> Iterator[Block]:
-    values = [
-        (typesetter.math(x), " = ", _number(value, typesetter))
-        for x, value in zip(_symbols(found.point), found.point.values(), strict=True)
-    ]
+    values = [_setting(x, found.point[x.name], typesetter) for x in _symbols(found.point)]
     place: Inline = (" at ", joined(values)) if values else ""
     if found.undefined:
         subject = f"The {found.side} side of step {step.number}" if step.number else "The formula"
@@ -102,9 +100,11 @@ def _digits(found: "Counterexample") -> dict[str, str]:
     return {key: format_digits(value, _DIGITS, strip_zeros=True) for key, value in known.items()}
 
 
-def _number(value: sp.Expr, typesetter: Typesetter) -> str | Math:
-    written = exact_text(value)
-    return written if value.is_Rational and "/" not in written else typesetter.math(value)
+def _setting(x: sp.Symbol, value: sp.Expr, typesetter: Typesetter) -> Math:
+    name, shown = typesetter.math(x), typesetter.math(value)
+    if value.is_Rational and "/" not in (written := exact_text(value)):
+        shown = Math(re.sub(r"e(.+)", r" \\times 10^{\1}", written), written)
+    return Math(f"{name.latex} = {shown.latex}", f"{name.text} = {shown.text}")
 
 
 def exact_text(value: sp.Expr) -> str:
@@ -116,7 +116,7 @@ def exact_text(value: sp.Expr) -> str:
         return str(value)
     whole = str(abs(value.p) * 10**places // value.q)
     digits, sign = whole.rstrip("0") or "0", "-" * (value.p < 0)
-    if max(len(whole), places) > _LONGEST_DECIMAL // 2 > len(digits):
+    if max(len(whole), places) > _LONGEST_DECIMAL > len(digits):
         return f"{sign}{digits[0]}{'.' * bool(digits[1:])}{digits[1:]}e{len(whole) - places - 1}"
     padded = whole.rjust(places + 1, "0")
     return f"{sign}{padded[:-places]}.{padded[-places:]}" if places else sign + whole

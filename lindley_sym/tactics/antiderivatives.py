@@ -101,13 +101,20 @@ class _Guesser:
         yield from (("beta", sp.sin(w.args[0]) ** 2) for w in self.parts if type(w) is sp.cos)
 
 
+def outlines(reasoner: Reasoner, node: sp.Expr) -> Iterator[sp.Expr]:
+    """Antiderivatives but for a constant factor. A tail's shapes need not be known positive."""
+    guesser = _Guesser(reasoner, node)
+    for shape, w in dict.fromkeys(guesser.shapes()):
+        with suppress(Rejected):
+            yield getattr(guesser, shape)(w)
+
+
 def antiderivatives(reasoner: Reasoner, node: sp.Expr) -> Iterator[sp.Expr]:
     """Candidates for the integrand of `node`; `reasoner` holds what is known inside its range."""
     guesser = _Guesser(reasoner, node)
     if guesser.x not in free(guesser.body):
         yield guesser.body * guesser.x
         return
-    for shape, w in dict.fromkeys(guesser.shapes()):
+    for outline in outlines(reasoner, node):
         with suppress(Rejected):
-            outline = getattr(guesser, shape)(w)
             yield guesser.constant(reasoner.normal(guesser.body) / guesser.slope(outline)) * outline

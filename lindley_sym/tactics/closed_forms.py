@@ -7,11 +7,9 @@ from itertools import combinations
 import sympy as sp
 
 from lindley_sym import kernel
-from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.expansion import require_eventually
-from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.terms import (
-    INFINITIES,
     free,
     over,
     range_of,
@@ -23,11 +21,12 @@ from lindley_sym.kernel.terms import (
 from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Limit
 from lindley_sym.tactics import calculus
-from lindley_sym.tactics.algebra import inverse, plain
+from lindley_sym.tactics.algebra import plain
+from lindley_sym.tactics.breaks import first_break
 from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.convolution import by_convolution
 from lindley_sym.tactics.integration import direction, integral_value, split, turned
-from lindley_sym.tactics.prover import FAILURES, Prover, chained, resolved
+from lindley_sym.tactics.prover import Prover, chained, resolved
 from lindley_sym.tactics.summation import is_short, sum_value
 from lindley_sym.tactics.tail_limits import tail_limit
 from lindley_sym.tactics.tidy import tidy
@@ -59,18 +58,13 @@ def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
         if type(node) is sp.Sum:
             return by_convolution(search, context, node)
     inner, body = under(context, node), range_of(node).body
-    for middle in _breaks(search, context, node):
+    if (middle := first_break(context, node)) is not None:
         return split(search, context, node, middle)
     if fact := _from_inside(search, context, node, inner):
         return fact
-    with search.attempt():
-        if (inside := inner.reasoner()).is_defined(body) and inside.normal(body).is_zero:
-            return search.linear(context, node, [])
-    if not inside.is_defined(body):
-        # The body may need more than algebra to be shown defined; an equal one may need less.
-        search.prove(inner, equal(body, body))
-        if plain(body) != body:
-            return search.through(context, node, plain(body))
+    inside = inner.reasoner()
+    if inside.is_defined(body) and inside.normal(body).is_zero:
+        return search.linear(context, node, [])
     return (sum_value if type(node) is sp.Sum else integral_value)(search, context, node)
 
 
@@ -82,66 +76,6 @@ def _written_out(search: Prover, context: Context, node: sp.Expr) -> Fact:
             for part in binders(substitute(body, {k: low + step}, literal)):
                 values.append(search.value(context, part))
     return resolved(context, kernel.write_out(context.using(*values), node), values)
-
-
-def _switches(body: sp.Expr, counting: bool) -> Iterator[sp.Expr]:
-    """The quantities at whose zeros the body changes its form."""
-    for part in subterms(body):
-        if type(part) in (sp.Abs, sp.sign):
-            yield part.args[0]
-        elif type(part) in (sp.Min, sp.Max):
-            yield from (a - b for i, a in enumerate(part.args) for b in part.args[:i])
-        elif type(part) is sp.binomial and counting:
-            yield from (part.args[1], part.args[0] - part.args[1])
-        elif part.is_Pow and not part.exp.is_Integer and part.base.is_Pow:
-            yield part.base.base
-        elif type(part) is sp.Integral and not set(range_of(part)[2:]) & set(INFINITIES):
-            yield range_of(part).high - range_of(part).low
-
-
-def _breaks(search: Prover, context: Context, node: sp.Expr) -> Iterator[sp.Expr]:
-    """Points strictly inside the range at which the body changes its form."""
-    body, x, low, high = range_of(node)
-    outer, inner = context.reasoner(), under(context, node).reasoner()
-    counting = type(node) is sp.Sum
-    for switch in _switches(plain(body), counting):
-        if x not in free(switch) or binders(switch) or not inner.is_defined(switch):
-            continue
-        signs = inner.sign_of(switch)
-        if len(signs) == 1 or (counting and not {-1, 1} <= signs):
-            continue
-        for root in _zeros(inner, switch, x):
-            if counting and not outer.holds(integer(root)):
-                root = sp.floor(root) if root.is_Rational else None
-            elif counting and inner.inside([], [Claim(x, "<", root)]).sign_of(switch) <= {-1}:
-                root -= 1
-            if root is None or not outer.is_defined(root):
-                continue
-            slack = sp.S.Half if counting else 0
-            gaps = [root + slack - plain(low), plain(high) - root - slack]
-            if all(g is sp.oo or 1 in outer.sign_of(g) for g in map(_infinite_or, gaps)):
-                for gap in (g for g in map(_infinite_or, gaps) if g is not sp.oo):
-                    search.sign(
-                        outer,
-                        gap - slack
-                        if 0 in outer.sign_of(gap - slack) and -1 in outer.sign_of(gap)
-                        else gap,
-                    )
-                yield root
-
-
-def _infinite_or(gap: sp.Expr) -> sp.Expr:
-    return sp.oo if gap.has(sp.oo) and not binders(gap) else gap
-
-
-def _zeros(reasoner: Reasoner, expr: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
-    for factor, _ in reasoner.normal(expr).factors()[1]:
-        with suppress(*FAILURES):
-            if x in free(part := tidy(reasoner, factor)):
-                root = inverse(part, x, sp.S.Zero)
-                yield root
-                if any(t.is_Pow and t.exp.is_even for t in subterms(part)):
-                    yield -root
 
 
 def _from_inside(search: Prover, context: Context, node: sp.Expr, inner: Context) -> Fact | None:

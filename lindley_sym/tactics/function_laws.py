@@ -24,6 +24,7 @@ from lindley_sym.symbolic.functions import (
     student_cdf,
     variables,
 )
+from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import plain
 from lindley_sym.tactics.prover import Prover, resolved
 from lindley_sym.tactics.tidy import tidy
@@ -103,7 +104,9 @@ class Laws:
         yield from self._medians()
         for formula in self.formulas:
             self.reasoner.normal(formula)
-        yield from self._of_gammas()
+        for fact in self._of_gammas():
+            self.reasoner.normal(fact.claim.right)
+            yield fact
         yield from self._of_angles()
 
     def _medians(self) -> Iterator[Fact]:
@@ -207,7 +210,12 @@ class Laws:
             seen.add(angle)
             if halves := _two_parts(angle, {*pending, *seen}):
                 first, second = halves
-                facts += [self._at(name, -first, angle) for name in ("sin", "cos")]
+                # As a product, so that SymPy does not turn sin(x + π/2) into cos x in the law.
+                kept = inert(sp.Mul, sp.S.One, angle)
+                for law in (self._at(name, -first, kept) for name in ("sin", "cos")):
+                    # With the compound angle on the left, it is the one that the kernel removes.
+                    turned = equal(law.claim.right, law.claim.left)
+                    facts.append(kernel.deduce(self.context.using(law), turned))
                 pending += [first, second]
         return reversed(facts)
 

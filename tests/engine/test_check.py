@@ -196,3 +196,13 @@ def test_any_file_ends_in_a_verdict_or_a_clear_error(run, steps, kind, damage):
     status, out, error = run(content.encode() + damage, "--timeout", "0.5")
     assert (error.count("\n"), bool(out)) == ((1, False) if status == 2 else (0, True))
     assert status in (0, 1, 2, 3)
+
+
+def test_the_output_may_not_replace_the_derivation(run, tmp_path):
+    status, _, _ = run('steps = ["1"]', "-o", str(tmp_path / "steps.toml"))
+    assert (status, (tmp_path / "steps.toml").read_text()) == (2, 'steps = ["1"]')
+
+
+def test_eval_asks_the_kernel_for_what_numbers_cannot_bound(capsys):
+    assert main(["eval", "Limit(beta_cdf(1/2, a, 2), a, 0, above)", "--digits", "3"]) == 0
+    assert capsys.readouterr().out == "1.00\n"
