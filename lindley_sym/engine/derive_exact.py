@@ -168,7 +168,13 @@ def _by_closed_forms(proof: Argument, candidate: Candidate) -> tuple[Fact, Fact]
     test = candidate.model.test
     t, theta = test.statistic, test.parameter
     part, whole = test.integrals(test.named(candidate.speed * test.f(t, theta), "g", t, theta))
-    mass, everything, tail = (closed(proof.context, n) for n in (part, whole, test.p_value.body))
+    try:
+        mass, everything, tail = (
+            closed(proof.context, n) for n in (part, whole, test.p_value.body)
+        )
+        kernel.deduce(proof.context.using(everything), equal(whole, 1))
+    except Rejected:
+        raise Rejected("cannot show that the p-value runs from 0 to 1 over the range") from None
     return (
         proof.calc("The tail's derivative in the parameter is g.", part)
         .eq(tidy(proof.context.reasoner(), mass.claim.right), "integration", mass)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import sympy as sp
 
-from lindley_sym.derivations.one_sided import OneSidedTest, between, rescaled
+from lindley_sym.derivations.one_sided import OneSidedTest, rescaled
 from lindley_sym.engine.budget import share
 from lindley_sym.engine.derive_guesses import Slopes, solutions, varying_part
 from lindley_sym.engine.derive_model import Model, ordinary_points, unimplied
@@ -20,7 +20,7 @@ from lindley_sym.kernel.terms import INFINITIES, free, range_of, subterms, with_
 from lindley_sym.models.distributions import Beta, Distribution, Gamma, Interval, Normal, Truncated
 from lindley_sym.models.posterior import recognise
 from lindley_sym.symbolic.functions import LOWER_TAIL, BetaTail, GammaTail, NormalTail
-from lindley_sym.tactics.antiderivatives import antiderivatives
+from lindley_sym.tactics.antiderivatives import outlines
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.integration import split
 from lindley_sym.tactics.search import Search, evaluated
@@ -93,22 +93,6 @@ class Pareto(Distribution):
 
 @lru_cache(maxsize=16)
 def posterior_of(model: Model, prior: sp.Expr) -> Posterior:
-    """The posterior, with its family if it has one, if need be only for some data or sizes."""
-    test, found = model.test, _posterior(model, prior)
-    if found.family:
-        return found
-    inside = between(test.support[0] + 1, test.statistic, test.support[1] - 1, closed=True)
-    options = [*((claim,) for claim in inside), tuple(inside)] * test.discrete
-    options += [(Claim(model.size, ">", least),) for least in (1, 2) if model.size is not None]
-    for extra in dict.fromkeys(options):
-        narrower = model.given(*extra)
-        possible = extra and ordinary_points(narrower.observed, 1)
-        if possible and (named := _posterior(narrower, prior)).family:
-            return replace(named, conditions=(*extra, *named.conditions))
-    return found
-
-
-def _posterior(model: Model, prior: sp.Expr) -> Posterior:
     test, outer = model.test, model.observed.context
     theta, whole = test.parameter, test.integrals(test.density * prior)[1]
     kernel = range_of(whole).body
@@ -124,7 +108,9 @@ def _posterior(model: Model, prior: sp.Expr) -> Posterior:
             family = _tidied(outer, family)
             needed = unimplied(outer, [Claim(each, ">") for each in family.conditions])
             possible = ordinary_points(model.observed.given(*needed), 1) if needed else True
-            if possible and _describes(outer, with_body(whole, kernel), variable, family):
+            if possible and _describes(
+                outer.assume(*needed), with_body(whole, kernel), variable, family
+            ):
                 return Posterior(kernel, variable, family, tuple(needed))
     return Posterior(kernel, theta)
 
@@ -146,8 +132,8 @@ def _families(inner: Context, node: sp.Expr) -> Iterator[tuple[sp.Expr, Distribu
         yield theta - low, Gamma(1, tidy(slopes.reasoner, -score))
     if high not in INFINITIES:
         yield high - theta, Gamma(1, tidy(slopes.reasoner, score))
-    for primitive in antiderivatives(reasoner, node):
-        for tail in primitive.atoms(BetaTail, GammaTail, NormalTail):
+    for outline in outlines(reasoner, node):
+        for tail in outline.atoms(BetaTail, GammaTail, NormalTail):
             point, *shapes = tail.args
             if isinstance(tail, GammaTail):
                 variable = varying_part(reasoner, point, theta)

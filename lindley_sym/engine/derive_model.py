@@ -44,9 +44,6 @@ class Model:
     def with_test(self, **changes: Any) -> "Model":
         return replace(self, test=replace(self.test, **changes))
 
-    def given(self, *conditions: Claim) -> "Model":
-        return replace(self, of_data=(*self.of_data, *conditions))
-
     @property
     def hyperparameters(self) -> list[sp.Symbol]:
         test = self.test
