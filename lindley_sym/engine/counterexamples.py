@@ -150,13 +150,14 @@ class Refuter:
 
     def _judge(self, point: Point) -> Counterexample | None:
         named = {x.name: value for x, value in point.items()}
-        values = []
-        for name, side in zip(("left", "right"), self.sides, strict=True):
+        sides, values = dict(zip(("left", "right"), self.sides, strict=True)), {}
+        # The quicker side first, since it settles the matter if it has no value.
+        for name in sorted(sides, key=lambda name: bool(binders(sides[name]))):
             try:
-                values.append(_enclosed(side, point))
+                values[name] = _enclosed(sides[name], point)
             except Undefined as error:
                 return Counterexample(named, undefined=str(error), side=name)
-        left, right = values
+        left, right = values["left"], values["right"]
         gap = left - right
         with suppress(Undefined):
             if self.gap is not None and _shown(gap) is None:
