@@ -180,9 +180,8 @@ class LatexWriter(Writer):
         return _environment("theorem", self.blocks(theorem.body), options)
 
     def argument(self, argument: Argument) -> str:
-        return _environment(
-            "proof", self.blocks(argument.body), f"[{self.inline(argument.heading)}]"
-        )
+        body = _tied_to_next_line(self.blocks(argument.body))
+        return _environment("proof", body, f"[{self.inline(argument.heading)}]")
 
     def notes(self, notes: Notes) -> str:
         style = r"\footnotesize\raggedright\parskip=0pt"
@@ -210,6 +209,17 @@ def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:
         "\\begingroup\\allowdisplaybreaks\\emergencystretch=4em\n\n"
         f"{writer.fragment(blocks)}\n\\par\\endgroup\n"
     )
+
+
+def _tied_to_next_line(body: str) -> str:
+    """A proof's body, after which the page cannot break before the end-of-proof box."""
+    opening, closing = r"\begin{flalign*}", r"\end{flalign*}"
+    if body.endswith(closing):
+        before, _, rows = body.removesuffix(closing).rpartition(opening)
+        # amsmath allows a break after the last row as well, by a penalty that it reads there.
+        last = f"{opening}{rows}\\interdisplaylinepenalty=10000\n{closing}"
+        return f"{before}\\postdisplaypenalty=10000\n{last}"
+    return re.sub(r"\\bigskip\Z", r"\\nobreak\\bigskip", body)
 
 
 def _is_equation(block: Block) -> bool:

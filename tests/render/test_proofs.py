@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 import sympy as sp
@@ -157,7 +158,9 @@ def test_text_fits_a_terminal(every_proof):
 
 @needs_tex
 def test_nothing_runs_off_the_page(every_proof):
-    log = pdf.typeset(render(every_proof, "latex")).log
+    # The book's test sets every proof on this same page, but states the lemmas elsewhere.
+    first_to_cite = {lemma: proof for proof in reversed(every_proof) for lemma in proof.cites}
+    log = pdf.typeset(render(first_to_cite.values(), "latex")).log
     assert not re.findall("Overfull.*|.*undefined.*", log)
 
 
@@ -169,6 +172,19 @@ def test_a_fragment_fits_a_plain_article_and_cites_its_sources(every_proof):
     }
     source = PAPER % ("11pt", r"\bibliographystyle{plain}\bibliography{sources}")
     assert not re.findall("Overfull.*|.*undefined.*", pdf.typeset(source, files).log)
+
+
+@needs_tex
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+@pytest.mark.parametrize("detail", ["lecture", "full"])
+def test_the_end_of_proof_box_never_opens_a_page(square, detail):
+    proof = render(square, "latex", fragment=True, detail=detail)
+    pages = (rf"\clearpage Start\par\vspace*{{{height}pt}}{proof}" for height in range(100, 480, 8))
+    source = PAPER % ("11pt", "")
+    body = r"\renewcommand{\qedsymbol}{QED}" + "".join(pages)
+    typeset = pdf.typeset(source, {"proofs.tex": body.encode()}).pdf
+    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=typeset).decode()
+    assert "QED" in text and not re.search(r"\f\s*QED", text)
 
 
 def test_list(capsys):
