@@ -23,6 +23,8 @@ from lindley_sym.render.writer import Writer, run_in
 WIDTH = 80
 _GAP = 2
 _NARROWEST_COLUMN = 18
+# A label up to this long stays on the line of its value, where a reader or grep looks for it.
+_WHOLE_LABEL = 40
 # Stands for a space at which a line must not break.
 _TIE = "\u00a0"
 
@@ -40,14 +42,19 @@ def wrap(text: str, width: int = WIDTH, indent: str = "", later: str | None = No
     return [line.replace(_TIE, " ") for line in wrapped]
 
 
-def column_widths(cells: list[list[str]], room: int) -> list[int]:
-    """Narrow the widest columns of words until the table fits. A number is never cut."""
+def column_widths(cells: list[list[str]], room: int, first: int = _NARROWEST_COLUMN) -> list[int]:
+    """Narrow the widest columns of words until the table fits.
+
+    A number is never cut, and the first column is never narrowed below `first`.
+    """
     table = list(zip_longest(*cells, fillvalue=""))
     widths = [max(map(columns, column)) for column in table]
     floors = [
         max(min(width, _NARROWEST_COLUMN), *(columns(word) for word in " ".join(column).split(" ")))
         for width, column in zip(widths, table, strict=True)
     ]
+    if floors:
+        floors[0] = max(floors[0], min(widths[0], first))
     for _ in range(sum(widths) + _GAP * (len(widths) - 1) - room):
         loose = [place for place, width in enumerate(widths) if width > floors[place]]
         if not loose:
@@ -82,7 +89,7 @@ class TextWriter(Writer):
 
     def table(self, table: Table) -> str:
         cells = [[self.inline(cell) for cell in row] for row in table.all_rows]
-        widths = column_widths(cells, WIDTH + 20)
+        widths = column_widths(cells, WIDTH + 20, _WHOLE_LABEL)
         lines = wrap(self.inline(self.caption(table)))
         for place, row in enumerate(cells):
             wrapped = (
