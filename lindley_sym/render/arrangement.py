@@ -32,9 +32,14 @@ def is_canonical(expr: sp.Expr) -> bool:
     others = rest if first.is_Number else expr.args
     if first.is_Number and first == expr.identity:
         return False
-    if any(arg.is_Number or arg.func is expr.func for arg in others):
+    if any(_is_numeric(arg) or arg.func is expr.func for arg in others):
         return False
     return all(a.compare(b) < 0 for a, b in pairwise(arg for arg in others if arg.is_commutative))
+
+
+def _is_numeric(part: sp.Expr) -> bool:
+    """Whether it is a number, or a product of numbers that SymPy would have multiplied out."""
+    return all(factor.is_Number for factor in sp.Mul.make_args(part))
 
 
 def is_negative(term: sp.Expr) -> bool:

@@ -7,10 +7,11 @@ import sympy as sp
 from lindley_sym.models.inputs import show
 from lindley_sym.models.results import Comparison
 from lindley_sym.models.terms import Term
+from lindley_sym.render import arrangement
 from lindley_sym.render.document import Block, Heading, Math, Paragraph, Verbatim
 from lindley_sym.render.formulas import Row, Typesetter
 from lindley_sym.render.plain_formulas import formula_latex
-from lindley_sym.symbolic.vocabulary import substitute
+from lindley_sym.symbolic.vocabulary import BINDERS, inert, reciprocal, substitute
 from lindley_sym.tails.precision import format_digits
 
 # Digits of an earlier line's result, where it is put into a later line.
@@ -27,7 +28,7 @@ def worked_example(result: Comparison) -> list[Block]:
     for term in terms:
         earlier = {x: value for x, value in term.values.items() if isinstance(value, Term)}
         formula = substitute(term.formula, {x: names[value] for x, value in earlier.items()})
-        numbers = substitute(term.formula, {x: _put(value) for x, value in term.values.items()})
+        numbers = filled(term.formula, {x: _put(value) for x, value in term.values.items()})
         value = format_digits(term.value_or_bound(result.digits)[0], result.digits)
         first = names.get(term, formula)
         rows = [Row("=", formula)] if term in names else []
@@ -52,6 +53,26 @@ def _names(terms: list[Term]) -> dict[Term, sp.Symbol]:
         for term in terms
         if term in called
     }
+
+
+def filled(formula: sp.Expr, numbers: dict[sp.Symbol, sp.Expr], leads: bool = True) -> sp.Expr:
+    """The formula with each number where its letter is printed. A leading −0 is written 0."""
+    if formula.is_Add:
+        terms = enumerate(arrangement.terms(formula))
+        return inert(sp.Add, *(filled(term, numbers, leads=not place) for place, term in terms))
+    if formula.is_Mul:
+        negative, top, bottom = arrangement.quotient(formula)
+        factors = [filled(factor, numbers) for factor in top] or [sp.S.One]
+        factors += (reciprocal(filled(factor, numbers)) for factor in bottom)
+        signed = negative and not (leads and factors[0] == 0)
+        return inert(sp.Mul, *[sp.S.NegativeOne] * signed, *factors)
+    if isinstance(formula, BINDERS):
+        ranges = substitute(formula, numbers).args[1:]
+        free = {x: number for x, number in numbers.items() if x not in formula.bound_symbols}
+        return inert(type(formula), filled(formula.args[0], free), *ranges)
+    if not formula.args:
+        return numbers.get(formula, formula)
+    return inert(type(formula), *(filled(part, numbers) for part in formula.args))
 
 
 def _put(value: sp.Expr | Term) -> sp.Expr:

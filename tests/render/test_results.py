@@ -1,13 +1,19 @@
 """Results as tables and worked examples."""
 
+import re
 import shutil
 import subprocess
 
 import pytest
+import sympy as sp
 
-from lindley_sym import compare, verify
+from lindley_sym import compare, evaluate, verify
 from lindley_sym.models.difference import difference
+from lindley_sym.models.terms import Term
 from lindley_sym.models.update import update
+from lindley_sym.render.worked import filled
+from lindley_sym.symbolic.convert import to_expression
+from lindley_sym.symbolic.vocabulary import Special
 
 HOSTILE = r"<b> \input{x} _ $ %"
 
@@ -43,6 +49,32 @@ def test_a_worked_example_has_the_formula_the_numbers_and_the_result():
     worked = result.render(worked=True).partition("Worked example")[2]
     places = [worked.index(part) for part in ("Φ((x − θ₀)/σ)", "/0.6", "≈ 0.006210")]
     assert places == sorted(places)
+
+
+def test_a_worked_example_puts_each_number_where_its_letter_stood():
+    worked = compare("exponential", total=9, size=3, null=2).render(worked=True)
+    assert "y^(n − 1)" in worked and "9^(3 − 1)" in worked and "(9 + 2)^(−3 − 2)" in worked
+
+
+def test_a_worked_example_has_no_negative_zero():
+    assert "Φ((−1 − 0)/2)" in compare("normal", estimate=-1, se=2).render(worked=True)
+    assert "^(0 − 1)" in compare("poisson", total=0, size=3, null=2).render(worked=True)
+
+
+def test_the_numbers_put_in_give_the_result(results):
+    terms = {part for result in results[:3] for term in result.terms for part in term.parts()}
+    for term in (term for term in terms if not term.formula.has(sp.Integral, Special)):
+        given = {
+            x: to_expression(v.value(30)) if isinstance(v, Term) else v
+            for x, v in term.values.items()
+        }
+        assert evaluate(filled(term.formula, given)) == pytest.approx(term.value(15), 1e-12, 0)
+
+
+def test_a_label_stays_on_the_line_of_its_value():
+    table = str(compare("binomial", successes=28298, trials=56099, digits=50))
+    assert re.search(r"^Posterior probability +0\.0358", table, re.MULTILINE)
+    assert re.search(r"^Point null P\(θ = 1/2\) +0\.954", table, re.MULTILINE)
 
 
 def test_users_words_stay_text(results):
