@@ -19,7 +19,7 @@ from lindley_sym.models.distributions import Normal
 from lindley_sym.models.estimates import LIKELIHOODS, TESTS, sigma, x
 from lindley_sym.models.inputs import less, number, positive, proportion, show
 from lindley_sym.models.point_null import bayes_factor_01, null_probability
-from lindley_sym.models.results import Result
+from lindley_sym.models.results import LEVEL, Result
 from lindley_sym.models.roots import Root
 from lindley_sym.models.samples import NULL, THETA
 from lindley_sym.models.terms import Term, Values
@@ -124,7 +124,7 @@ def break_even(
     sd: Any = 1,
     point_mass: Any = "1/2",
     threshold: Any = "1/2",
-    level: Any = "0.05",
+    level: Any = LEVEL,
     digits: int = 15,
 ) -> BreakEven:
     """The n, and the prior width, at which a point null's probability reaches `threshold`.

@@ -25,9 +25,8 @@ from lindley_sym.models.observations import Summary, summarise_table
 from lindley_sym.models.observations_layout import key
 from lindley_sym.models.observations_table import Data, open_table
 from lindley_sym.models.priors import read_prior
-from lindley_sym.models.results import Alternative, Comparison, Link, Result
+from lindley_sym.models.results import LEVEL, Alternative, Comparison, Link, Result
 from lindley_sym.models.z_scores import ZScore, ball, rational
-from lindley_sym.symbolic.evaluate import evaluate
 from lindley_sym.tails.exact import read_digits
 from lindley_sym.tails.precision import format_digits, refine
 
@@ -92,7 +91,7 @@ def compare_multivariate(
     """
     digits, side = read_digits(digits), read_alternative(alternative)
     null = number(0 if null is None else null, "the null")
-    level = proportion("1/20" if level is None else level, "the level")
+    level = proportion(LEVEL if level is None else level, "the level")
     given = read_matrix(covariance, "the covariance")
     summaries = _read_means(data, [columns] if isinstance(columns, str) else columns, given.header)
     names, size = [summary.name for summary in summaries], summaries[0].size
@@ -122,14 +121,14 @@ def compare_multivariate(
         ]
 
     p_value = max(result.p_value or mpf(0) for result in results)
+    rejects = all(result.is_significant(level) for result in results)
     notes = []
     signs = {less(estimate, null) for estimate, _ in estimates}
     if side == "two-sided" and len(signs) > 1:
-        p_value = mpf(1)
+        p_value, rejects = mpf(1), False
         notes.append("The estimates lie on both sides of the null, so the joint p-value is 1.")
     if len(results) > 1:
         notes.append("Each posterior probability is for one contrast, and not for the joint null.")
-    rejects = bool(p_value < evaluate(level, digits))
     return MultivariateComparison(
         description, side, tuple(results), p_value, level, rejects, tuple(notes), digits
     )

@@ -9,9 +9,14 @@ from mpmath import mpf
 from lindley_sym.models.distributions import Distribution, Interval
 from lindley_sym.models.inputs import show
 from lindley_sym.models.terms import Term
+from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.precision import format_digits
 
 Alternative = Literal["two-sided", "greater", "less"]
+# A test rejects where its p-value is at most the level, which by default is this.
+LEVEL = sp.Rational(1, 20)
+
+_p, _level = variables("p level")
 
 
 class Result:
@@ -88,7 +93,8 @@ class Comparison(Result):
 
     Every number has `digits` right digits, except that where `posterior_error` is given the
     posterior probability is an estimate, with that estimated absolute error. The p-value is None
-    where the test does not exist for these data. `terms` are the formulas behind the numbers.
+    where the test does not exist for these data. `terms` are the formulas behind the numbers,
+    that of the p-value first.
     """
 
     model: str
@@ -122,6 +128,13 @@ class Comparison(Result):
         while digits > 1 and error * 10**digits > self.posterior_probability:
             digits -= 1
         return digits
+
+    def is_significant(self, level: sp.Expr = LEVEL) -> bool:
+        """Whether p ≤ `level`, by the p-value's formula and not by its rounded digits."""
+        if self.p_value is None:
+            return False
+        slack = Term(_level - _p, {_level: level, _p: self.terms[0]})
+        return bool(slack.value_or_bound(1)[0] >= 0)
 
     def __getitem__(self, name: str) -> mpf:
         """One of the further `quantities`, such as `result["standard_error"]`."""

@@ -131,8 +131,8 @@ def _point_null(point: PointNull) -> list[Block]:
 
 def _remarks(result: Comparison) -> list[Block]:
     remarks: list[Inline] = []
-    point, p = result.point_null, result.p_value
-    if point and p is not None and p < 0.05 and point.bayes_factor_01 > 1:
+    point = result.point_null
+    if point and point.bayes_factor_01 > 1 and result.is_significant():
         remarks.append(
             "Lindley's paradox: the test rejects the null at the 5% level, yet the data have made "
             f"the {'interval' if point.interval else 'point'} null more probable."

@@ -526,3 +526,10 @@ def test_threads_give_the_digits_of_one():
     wanted = [5, 200, 30, 90] * 4
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, wanted)) == [run(digits) for digits in wanted]
+
+
+@pytest.mark.parametrize(("null", "significant"), [("1/20", True), ("1/20 + 10^-40", False)])
+def test_a_p_value_of_five_per_cent_is_significant(null, significant):
+    # After one success in one trial, the p-value is the null itself.
+    result = compare("binomial", successes=1, trials=1, null=null, alternative="greater")
+    assert result.is_significant() == significant

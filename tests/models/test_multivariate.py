@@ -165,3 +165,10 @@ def test_the_command(capsys):
     z = np.diff(DOSES.mean()) / np.sqrt(5 / len(DOSES))
     found = [float(each["p_value"]) for each in printed["contrasts"]]
     assert found == pytest.approx(2 * stats.norm.sf(abs(z)))
+
+
+@pytest.mark.parametrize(("level", "rejects"), [("1/2", True), ("1/2 - 10^-40", False)])
+def test_a_p_value_equal_to_the_level_rejects(level, rejects):
+    # The mean is at the null, so the one-sided p-value is exactly 1/2.
+    settings = {"covariance": [[1]], "alternative": "greater", "level": level}
+    assert compare("multivariate", data={"x": [-1, 1]}, **settings).rejects == rejects
