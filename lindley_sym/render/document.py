@@ -156,13 +156,8 @@ class Figure:
     label: str
 
 
-@dataclass(frozen=True)
-class PageBreak:
-    pass
-
-
 Block: TypeAlias = (
-    Heading | Paragraph | Items | Table | Display | Theorem | Argument | Notes | Figure | PageBreak
+    Heading | Paragraph | Items | Table | Display | Theorem | Argument | Notes | Figure
 )
 
 

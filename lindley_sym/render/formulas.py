@@ -1,4 +1,4 @@
-"""Formulas and claims in LaTeX, Unicode text and MathML, alone or as an aligned calculation."""
+"""Formulas and claims in LaTeX and Unicode text, alone or as an aligned calculation."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,6 @@ from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim
 from lindley_sym.render import boxes
 from lindley_sym.render.boxes import LATEX, UNICODE, Binding, Box, Script
 from lindley_sym.render.document import Block, Broken, Display, Inline, Line, Math
-from lindley_sym.render.mathml import to_mathml
 from lindley_sym.render.plain_formulas import formula_latex
 from lindley_sym.render.printer import RELATIONS, Printer
 from lindley_sym.render.spelling import spellings, variables_in
@@ -153,15 +152,5 @@ def text(formula: Formula) -> str:
     return Typesetter([formula]).text(formula)
 
 
-def mathml(formula: Formula) -> str:
-    return to_mathml(latex(formula), display=True)
-
-
 def math(formula: Formula) -> Math:
     return Typesetter([formula]).math(formula)
-
-
-def display(first: Formula, *steps: tuple[str, Formula] | tuple[str, Formula, Inline]) -> Display:
-    """An aligned calculation. Each step is a relation, a formula and perhaps a reason."""
-    rows = [Row(*step) for step in steps]
-    return Typesetter([first, *(row.formula for row in rows)]).display(first, rows)

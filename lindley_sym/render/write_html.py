@@ -17,7 +17,6 @@ from lindley_sym.render.document import (
     Line,
     Math,
     Notes,
-    PageBreak,
     Paragraph,
     Table,
     Theorem,
@@ -148,6 +147,3 @@ class HtmlWriter(Writer):
         image = f'<img src="{data_address(figure)}" alt="{self.name(figure.label)}">'
         caption = _tag("figcaption", self.inline(self.caption(figure)))
         return _tag("figure", image + caption, id=figure.label)
-
-    def pagebreak(self, _: PageBreak) -> str:
-        return "<hr>"

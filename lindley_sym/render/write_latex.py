@@ -18,7 +18,6 @@ from lindley_sym.render.document import (
     Items,
     Math,
     Notes,
-    PageBreak,
     Paragraph,
     Table,
     Theorem,
@@ -194,9 +193,6 @@ class LatexWriter(Writer):
             rf"\caption{{{self.inline(figure.caption)}}}{self.label(figure.label)}",
         )
         return _environment("figure", "\n".join(parts), "[htbp]")
-
-    def pagebreak(self, _: PageBreak) -> str:
-        return r"\clearpage"
 
 
 def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:

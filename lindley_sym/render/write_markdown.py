@@ -13,7 +13,6 @@ from lindley_sym.render.document import (
     Items,
     Math,
     Notes,
-    PageBreak,
     Paragraph,
     Table,
     Theorem,
@@ -97,9 +96,6 @@ class MarkdownWriter(Writer):
 
     def figure(self, figure: Figure) -> str:
         return f"![]({data_address(figure)})\n\n{self.inline(self.caption(figure))}"
-
-    def pagebreak(self, _: PageBreak) -> str:
-        return "---"
 
 
 def data_address(figure: Figure) -> str:

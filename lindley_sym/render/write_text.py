@@ -12,7 +12,6 @@ from lindley_sym.render.document import (
     Items,
     Math,
     Notes,
-    PageBreak,
     Paragraph,
     Table,
     Theorem,
@@ -133,9 +132,6 @@ class TextWriter(Writer):
 
     def figure(self, figure: Figure) -> str:
         return self.paragraph(Paragraph(self.caption(figure)))
-
-    def pagebreak(self, _: PageBreak) -> str:
-        return ""
 
 
 def _padded(text: str, width: int, side: str) -> str:

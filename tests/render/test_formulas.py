@@ -8,7 +8,8 @@ from lindley_sym.kernel import Claim, integer
 from lindley_sym.render.conditions import phrases
 from lindley_sym.render.document import Paragraph
 from lindley_sym.render.formats import write
-from lindley_sym.render.formulas import Typesetter, display, latex, mathml, text
+from lindley_sym.render.formulas import Row, Typesetter, latex, text
+from lindley_sym.render.mathml import to_mathml
 from lindley_sym.symbolic.functions import normal_pdf, variables
 from lindley_sym.symbolic.notation import Limit, Named
 
@@ -98,7 +99,7 @@ def test_assumptions_are_joined():
 
 def test_a_long_sum_breaks_between_its_terms():
     total = sp.expand((a + b + n) ** 5)
-    (line,) = display(z, ("=", total)).lines
+    (line,) = Typesetter([z, total]).display(z, [Row("=", total)]).lines
     assert len(line.formula.text) > 1
     assert all(part.startswith("+ ") and len(part) < 80 for part in line.formula.text[1:])
     assert " ".join(line.formula.text) == text(total)
@@ -108,9 +109,9 @@ def test_a_long_sum_breaks_between_its_terms():
     "formula", ["exp(-x^2/(2*y^2) + x/y)", "abs(x/y)", "floor(x/y)", "abs(sin(x))"]
 )
 def test_mathml_has_no_latex_left_in_it(formula):
-    assert "\\" not in mathml(parse(formula))
+    assert "\\" not in to_mathml(latex(parse(formula)), display=True)
 
 
 def test_mathml_is_well_formed_and_a_name_stays_text():
-    root = ElementTree.fromstring(mathml(sp.Symbol("<b>&{x}") / z))
+    root = ElementTree.fromstring(to_mathml(latex(sp.Symbol("<b>&{x}") / z), display=True))
     assert root.find(".//mfrac//mtext").text == "<b>&{x}"
