@@ -3,6 +3,7 @@
 A plain `str` is Unicode prose: the writers escape it and typeset the mathematics in it.
 """
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -154,6 +155,11 @@ class Figure:
     image: bytes
     caption: Inline
     label: str
+
+    @property
+    def address(self) -> str:
+        """The SVG as a link that holds it, so that a page needs no other file."""
+        return f"data:image/svg+xml;base64,{b64encode(self.image).decode()}"
 
 
 Block: TypeAlias = (

@@ -22,7 +22,6 @@ from lindley_sym.render.document import (
     Theorem,
 )
 from lindley_sym.render.mathml import to_mathml
-from lindley_sym.render.write_markdown import data_address
 from lindley_sym.render.writer import Writer, run_in
 
 
@@ -144,6 +143,6 @@ class HtmlWriter(Writer):
         return _tag("div", self.blocks(notes.body), class_="notes")
 
     def figure(self, figure: Figure) -> str:
-        image = f'<img src="{data_address(figure)}" alt="{self.name(figure.label)}">'
+        image = f'<img src="{figure.address}" alt="{self.name(figure.label)}">'
         caption = _tag("figcaption", self.inline(self.caption(figure)))
         return _tag("figure", image + caption, id=figure.label)

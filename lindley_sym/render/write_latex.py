@@ -23,7 +23,7 @@ from lindley_sym.render.document import (
     Theorem,
 )
 from lindley_sym.render.escaping import escape_latex
-from lindley_sym.render.write_text import TextWriter, column_widths
+from lindley_sym.render.write_text import as_text, column_widths
 from lindley_sym.render.writer import Writer, aligned_steps
 
 _PREFIXES = {"Section": "sec", "Theorem": "thm", "Table": "tab", "Figure": "fig"}
@@ -117,9 +117,7 @@ class LatexWriter(Writer):
         return _environment("itemize", "\n".join(rf"\item {self.inline(i)}" for i in items.items))
 
     def table(self, table: Table) -> str:
-        plain = TextWriter([])
-        plain.numbers = self.numbers
-        cells = [[plain.inline(cell) for cell in row] for row in table.all_rows]
+        cells = [[as_text(cell, self) for cell in row] for row in table.all_rows]
         if not cells:
             return ""
         layout = _column_layout(cells, table.alignment, _LINE + 14 * self.whole)

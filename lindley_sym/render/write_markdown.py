@@ -1,7 +1,6 @@
 """A document as Markdown with mathematics between dollar signs, as GitHub and Jupyter read it."""
 
 import re
-from base64 import b64encode
 
 from lindley_sym.render import prose
 from lindley_sym.render.document import (
@@ -17,7 +16,7 @@ from lindley_sym.render.document import (
     Table,
     Theorem,
 )
-from lindley_sym.render.write_text import TextWriter
+from lindley_sym.render.write_text import as_text
 from lindley_sym.render.writer import Writer, aligned_steps, run_in
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -79,9 +78,7 @@ class MarkdownWriter(Writer):
             return reason.latex
         if isinstance(reason, tuple):
             return "".join(map(self._reason, reason))
-        plain = TextWriter([])
-        plain.numbers = self.numbers
-        runs = prose.split(plain.inline(reason))
+        runs = prose.split(as_text(reason, self))
         return "".join(_words(run) if isinstance(run, str) else run.latex for run in runs)
 
     def theorem(self, theorem: Theorem) -> str:
@@ -95,11 +92,7 @@ class MarkdownWriter(Writer):
         return self.blocks(notes.body)
 
     def figure(self, figure: Figure) -> str:
-        return f"![]({data_address(figure)})\n\n{self.inline(self.caption(figure))}"
-
-
-def data_address(figure: Figure) -> str:
-    return f"data:image/svg+xml;base64,{b64encode(figure.image).decode()}"
+        return f"![]({figure.address})\n\n{self.inline(self.caption(figure))}"
 
 
 def _words(text: str) -> str:

@@ -9,6 +9,7 @@ from lindley_sym.render.document import (
     Display,
     Figure,
     Heading,
+    Inline,
     Items,
     Math,
     Notes,
@@ -132,6 +133,13 @@ class TextWriter(Writer):
 
     def figure(self, figure: Figure) -> str:
         return self.paragraph(Paragraph(self.caption(figure)))
+
+
+def as_text(content: Inline, writer: Writer) -> str:
+    """`content` without markup, and with the numbers that `writer` gives its references."""
+    plain = TextWriter([])
+    plain.numbers = writer.numbers
+    return plain.inline(content)
 
 
 def _padded(text: str, width: int, side: str) -> str:
