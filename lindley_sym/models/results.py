@@ -123,11 +123,7 @@ class Comparison(Result):
     @property
     def posterior_digits(self) -> int:
         """The digits of the posterior probability that can be supported."""
-        digits = self.digits
-        error = self.posterior_error or 0
-        while digits > 1 and error * 10**digits > self.posterior_probability:
-            digits -= 1
-        return digits
+        return self.digits
 
     def is_significant(self, level: sp.Expr = LEVEL) -> bool:
         """Whether p ≤ `level`, by the p-value's formula and not by its rounded digits."""

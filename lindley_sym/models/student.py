@@ -41,25 +41,18 @@ class TTest:
         low, high = (sp.S.Zero, sp.oo) if alternative == "greater" else (-sp.oo, sp.S.Zero)
         return 2 * self.marginal(scale, low, high)
 
-    def marginal(
-        self,
-        scale: sp.Expr,
-        low: sp.Expr = -sp.oo,
-        high: sp.Expr = sp.oo,
-        location: sp.Expr = sp.S.Zero,
-    ) -> sp.Expr:
+    def marginal(self, scale: sp.Expr, low: sp.Expr = -sp.oo, high: sp.Expr = sp.oo) -> sp.Expr:
         """The likelihood ratio times the Cauchy density, integrated from `low` to `high`."""
-        if location == 0:
-            if (low, high) == (-sp.oo, sp.oo):
-                return self._whole_line(scale)
-            # The half-line that holds the estimate is the whole line less the other half, which
-            # is found directly and so is right however small it is.
-            estimate = self.statistic / sp.sqrt(self.size)
-            if high == sp.oo and (estimate - low).is_positive:
-                return self._whole_line(scale) - self.marginal(scale, -sp.oo, low)
-            if low == -sp.oo and (high - estimate).is_positive:
-                return self._whole_line(scale) - self.marginal(scale, high, sp.oo)
-        prior = scale / (sp.pi * (scale**2 + (_effect - location) ** 2))
+        if (low, high) == (-sp.oo, sp.oo):
+            return self._whole_line(scale)
+        # The half-line that holds the estimate is the whole line less the other half, which
+        # is found directly and so is right however small it is.
+        estimate = self.statistic / sp.sqrt(self.size)
+        if high == sp.oo and (estimate - low).is_positive:
+            return self._whole_line(scale) - self.marginal(scale, -sp.oo, low)
+        if low == -sp.oo and (high - estimate).is_positive:
+            return self._whole_line(scale) - self.marginal(scale, high, sp.oo)
+        prior = scale / (sp.pi * (scale**2 + _effect**2))
         return sp.Integral(self.likelihood_ratio(_effect) * prior, (_effect, low, high))
 
     def _whole_line(self, scale: sp.Expr) -> sp.Expr:
