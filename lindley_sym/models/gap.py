@@ -18,7 +18,7 @@ from lindley_sym.models.rates import LIKELIHOODS, Z_STATISTICS, n, y, z
 from lindley_sym.models.samples import NULL, THETA
 from lindley_sym.models.terms import Term
 from lindley_sym.models.weighing import Weighing
-from lindley_sym.symbolic.functions import LOWER_TAIL, normal_pdf, variables
+from lindley_sym.symbolic.functions import OTHER_TAIL, normal_pdf, variables
 
 # The prior under which a tail of the exact test is a posterior probability: (upper, lower).
 MATCHING_PRIORS: dict[str, tuple[Distribution, Distribution]] = {
@@ -26,7 +26,6 @@ MATCHING_PRIORS: dict[str, tuple[Distribution, Distribution]] = {
     "poisson": (Gamma(0, 0), Gamma(1, 0)),
     "exponential": (InverseGamma(0, 0), InverseGamma(0, 0)),
 }
-_OTHER_TAIL = LOWER_TAIL | {lower: upper for upper, lower in LOWER_TAIL.items()}
 _C, _SIDES, _FIRST, _SECOND = variables("c sides first second")
 
 
@@ -99,7 +98,7 @@ def gaps(
     pair = {_FIRST: p_value, _SECOND: posterior}
     if sides == 1 and p_value.value(1) > 0.9:
         # Two numbers close to 1 differ by what their small complements do.
-        rest = Term(_OTHER_TAIL[tail.func](*tail.args), sample.values)
+        rest = Term(OTHER_TAIL[tail.func](*tail.args), sample.values)
         pair = {_FIRST: weighing.side(above=upper), _SECOND: rest}
     return {
         "gap": Term(_FIRST - _SECOND, pair, "gap p − PoP"),

@@ -12,6 +12,7 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.limits import MAX_COUNT, MAX_EXACT_DIGITS, MAX_TABLE_ROWS
 from lindley_sym.symbolic.convert import to_expression
 from lindley_sym.symbolic.evaluate import evaluate
+from lindley_sym.symbolic.program import as_rational
 from lindley_sym.symbolic.vocabulary import free_variables, inert, negative
 from lindley_sym.tails.exact import read_number
 from lindley_sym.tails.precision import format_digits
@@ -29,7 +30,7 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
     if plain is not None and not isinstance(plain, float):
         if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
             raise InputError(f"{name} has more than the limit of {MAX_EXACT_DIGITS:,} digits")
-        return sp.Rational(int(plain.p), int(plain.q))
+        return as_rational(plain)
     try:
         exact = to_expression(value if plain is None else plain)
         if exact.is_Rational or (infinite and exact in (sp.oo, -sp.oo)):

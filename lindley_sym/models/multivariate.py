@@ -26,7 +26,8 @@ from lindley_sym.models.observations_layout import key
 from lindley_sym.models.observations_table import Data, open_table
 from lindley_sym.models.priors import read_prior
 from lindley_sym.models.results import LEVEL, Alternative, Comparison, Link, Result
-from lindley_sym.models.z_scores import ZScore, ball, rational
+from lindley_sym.models.z_scores import ZScore, ball
+from lindley_sym.symbolic.program import as_rational
 from lindley_sym.tails.exact import read_digits
 from lindley_sym.tails.precision import format_digits, refine
 
@@ -101,12 +102,12 @@ def compare_multivariate(
     belief = _read_belief(prior, prior_covariance, null, names)
 
     description = f"{size:,} observations of {len(names)} variable{'s' * (len(names) > 1)}"
-    estimates = [tuple(map(rational, each)) for each in _of_contrasts(weights, mean, sampling)]
+    estimates = [tuple(map(as_rational, each)) for each in _of_contrasts(weights, mean, sampling)]
     spreads = [point_prior] * len(titles)
     if belief is not None and point_prior is None:
         implied = _of_contrasts(weights, belief.mean, belief.covariance)
         spreads = [
-            Normal(rational(centre), root(rational(variance))) for centre, variance in implied
+            Normal(as_rational(centre), root(as_rational(variance))) for centre, variance in implied
         ]
     results = []
     for (estimate, variance), spread, title in zip(estimates, spreads, titles, strict=True):
@@ -173,7 +174,7 @@ def _title(weights: list[fmpq], names: list[str]) -> str:
     text = ""
     for weight, name in sorted(zip(weights, names, strict=True), key=lambda term: term[0] < 0):
         if weight:
-            times = "" if abs(weight) == 1 else f"{show(rational(abs(weight)))} "
+            times = "" if abs(weight) == 1 else f"{show(as_rational(abs(weight)))} "
             text += f" {'−' if weight < 0 else '+'} {times}{name}"
     return text.removeprefix(" +").strip()
 

@@ -9,6 +9,7 @@ from lindley_sym.models.estimates import TESTS, sigma, x
 from lindley_sym.models.samples import NULL
 from lindley_sym.models.terms import Term
 from lindley_sym.symbolic.evaluate import Values, compiled
+from lindley_sym.symbolic.program import as_rational
 
 
 def ball(formula: sp.Expr, values: Values | None = None) -> arb:
@@ -16,10 +17,6 @@ def ball(formula: sp.Expr, values: Values | None = None) -> arb:
     if formula.is_Rational:
         return arb(fmpq(formula.p, formula.q))
     return arb(compiled(formula).enclose(values)[0])
-
-
-def rational(value: fmpq) -> sp.Rational:
-    return sp.Rational.from_coprime_ints(int(value.p), int(value.q))
 
 
 class ZScore(NamedTuple):
@@ -39,7 +36,7 @@ class ZScore(NamedTuple):
 
     def tail(self, upper: bool) -> Term:
         """A tail at the balls' midpoints, which is right to as many digits as `gauge` is."""
-        points = (rational(each.mid().fmpq()) for each in self)
+        points = (as_rational(each.mid().fmpq()) for each in self)
         values = dict(zip((x, sigma, NULL), points, strict=True))
         if upper:
             return Term(TESTS["z"].upper, values, "upper tail")

@@ -20,7 +20,7 @@ from lindley_sym.symbolic import functions as f
 from lindley_sym.symbolic.derivatives import differentiate
 from lindley_sym.symbolic.evaluate import compiled
 from lindley_sym.symbolic.notation import Named
-from lindley_sym.symbolic.vocabulary import Undefined, factors, free_variables, inert
+from lindley_sym.symbolic.vocabulary import GAMMA_FAMILY, Undefined, factors, free_variables, inert
 
 # The values of the variables on one block, and of the parts that have been computed from them.
 Block = dict[Any, Any]
@@ -31,7 +31,6 @@ _BLOCK = 32_768
 _OVERFLOWED = "overflowed"
 # Gamma overflows just past the first. Its logarithm has 7 right decimals at the second.
 _DIRECT, _LOGARITHMIC = 170, 1e8
-_GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 
 
 def _beta_sf(x: Any, a: Any, b: Any) -> Any:
@@ -127,7 +126,7 @@ class ArrayFunction:
             return lambda _: value
         if node.is_Add:
             return self._sum(node)
-        if node.is_Mul or isinstance(node, _GAMMA_FAMILY):
+        if node.is_Mul or isinstance(node, GAMMA_FAMILY):
             return self._product(node)
         if node.is_Pow:
             base, exponent = map(self._part, node.args)
@@ -155,7 +154,7 @@ class ArrayFunction:
         direct = [(self._direct(factor), above) for factor, above in parts]
         plain = _chain(direct, np.multiply, np.divide, np.reciprocal)
         steep = [factor for factor, _ in parts if _may_overflow(factor)]
-        if len(steep) < 2 and not any(isinstance(factor, _GAMMA_FAMILY) for factor in steep):
+        if len(steep) < 2 and not any(isinstance(factor, GAMMA_FAMILY) for factor in steep):
             return plain
         logarithm, exactly = self._logarithm(node), _pointwise(node)
 
@@ -182,7 +181,7 @@ class ArrayFunction:
         if node.is_Pow and _may_overflow(node):
             base, exponent = self._direct(node.base), self._part(node.exp)
             return lambda block: base(block) ** exponent(block)
-        if not isinstance(node, _GAMMA_FAMILY):
+        if not isinstance(node, GAMMA_FAMILY):
             return self._part(node)
         function, args = _DIRECTLY[type(node)], [self._part(arg) for arg in node.args]
 
@@ -296,7 +295,7 @@ def _may_overflow(node: sp.Expr) -> bool:
         return any(_may_overflow(factor) for factor, _ in factors(node.base))
     if node.is_Rational:
         return bool(max(abs(node.p), node.q) > 10**300)
-    return node.is_Pow or isinstance(node, (sp.exp, *_GAMMA_FAMILY))
+    return node.is_Pow or isinstance(node, (sp.exp, *GAMMA_FAMILY))
 
 
 def _overflow() -> Any:

@@ -12,7 +12,7 @@ from sympy.functions.special.beta_functions import betainc, betainc_regularized
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_EXACT_DIGITS, MAX_NESTING
 from lindley_sym.symbolic.functions import beta_cdf, beta_sf, gamma_cdf, gamma_sf
-from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.notation import SYMPY_SIDES, Limit
 from lindley_sym.symbolic.parser import decimal_number, parse
 from lindley_sym.symbolic.settle import settle
 from lindley_sym.symbolic.vocabulary import (
@@ -20,13 +20,12 @@ from lindley_sym.symbolic.vocabulary import (
     Undefined,
     inert,
     is_known,
+    logarithm,
     negative,
-    reciprocal,
 )
 
 # A level of brackets in text is several levels of a tree: a difference of quotients, say.
 _MAX_DEPTH = 5 * MAX_NESTING
-_SIDES: dict[str, str] = {"+": "above", "-": "below", "+-": "both"}
 
 
 def to_expression(value: Any, *, as_typed: bool = False) -> sp.Expr:
@@ -76,7 +75,7 @@ def _translate(node: sp.Basic, done: dict[int, sp.Basic], depth: int) -> sp.Basi
     if id(node) not in done:
         if isinstance(node, sp.Limit):
             body, variable, point = (_translate(part, done, depth + 1) for part in node.args[:3])
-            side = "both" if point in (sp.oo, -sp.oo) else _SIDES[str(node.args[3])]
+            side = "both" if point in (sp.oo, -sp.oo) else SYMPY_SIDES[str(node.args[3])]
             done[id(node)] = Limit(body, (variable, point, side))
         elif node.args:
             done[id(node)] = _compound(node, [_translate(a, done, depth + 1) for a in node.args])
@@ -113,7 +112,7 @@ def _compound(node: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
             body = inert(head, body, limits)
         return body
     if head is sp.log and len(args) == 2:
-        return inert(sp.Mul, inert(sp.log, args[0]), reciprocal(inert(sp.log, args[1])))
+        return logarithm(*args)
     if is_known(node):
         return inert(head, *args)
     if head in REWRITTEN:

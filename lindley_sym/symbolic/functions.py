@@ -119,4 +119,5 @@ LOWER_TAIL: dict[type[Tail], type[Tail]] = {
     gamma_sf: gamma_cdf,
     student_sf: student_cdf,
 }
+OTHER_TAIL = LOWER_TAIL | {lower: upper for upper, lower in LOWER_TAIL.items()}
 TAILS: tuple[type[Tail], ...] = (*LOWER_TAIL.values(), *LOWER_TAIL)

@@ -7,6 +7,8 @@ from sympy.core.symbol import Str
 from sympy.printing.str import StrPrinter
 
 Approach = tuple[sp.Symbol, sp.Expr, str]
+# The side of an approach, for each direction of SymPy's own limit.
+SYMPY_SIDES = {"+": "above", "-": "below", "+-": "both"}
 
 
 class Named(sp.Expr):

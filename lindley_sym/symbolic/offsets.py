@@ -14,11 +14,10 @@ from flint import arb
 from lindley_sym.errors import Undecided
 from lindley_sym.symbolic.arithmetic import REAL, Unsure, Value, is_infinite
 from lindley_sym.symbolic.compiler import compile_program
-from lindley_sym.symbolic.functions import LOWER_TAIL, normal_sf
+from lindley_sym.symbolic.functions import OTHER_TAIL, normal_sf
 from lindley_sym.symbolic.program import OutOfTime, check_time
 from lindley_sym.symbolic.vocabulary import BINDERS, Special, inert, negative, nodes
 
-_OTHER_TAIL = LOWER_TAIL | {lower: upper for upper, lower in LOWER_TAIL.items()}
 _SMALL = 1e-6
 _SHORT_BITS = 2_000
 # Each factor nests the offset of a product one level deeper.
@@ -82,7 +81,7 @@ def _rewritten(node: sp.Expr, parts: list[_Split]) -> _Split | None:
         return _Split(sum(part.rational for part in parts), _sum(*(part.offset for part in parts)))
     if node.is_Mul and len(parts) <= _MOST_FACTORS and all(part.rational for part in parts):
         return reduce(_Split.times, parts)
-    if head in _OTHER_TAIL and _is_small(other := inert(_OTHER_TAIL[head], *node.args)):
+    if head in OTHER_TAIL and _is_small(other := inert(OTHER_TAIL[head], *node.args)):
         return _Split(_ONE, negative(other))
     if head is sp.erf:
         for sign in (_ONE, -_ONE):

@@ -18,10 +18,10 @@ from itertools import islice
 import sympy as sp
 
 from lindley_sym.limits import MAX_DERIVATIVE_ORDER, MAX_EXACT_DIGITS, MAX_NESTING
-from lindley_sym.symbolic.notation import Limit
+from lindley_sym.symbolic.notation import SYMPY_SIDES, Limit
 from lindley_sym.symbolic.settle import settle
 from lindley_sym.symbolic.tokens import FormulaError, Token, error_at, tokenize, variable_name
-from lindley_sym.symbolic.vocabulary import ARITY, REWRITTEN, inert, negative, reciprocal
+from lindley_sym.symbolic.vocabulary import ARITY, REWRITTEN, inert, logarithm, negative, reciprocal
 
 _HEADS: dict[str, type] = {head.__name__: head for head in (*ARITY, *REWRITTEN)}
 _HEADS |= {
@@ -36,10 +36,7 @@ _MAX_PARTS = 2_000
 _CONSTANTS = {"pi": sp.pi, "oo": sp.oo}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _RELATIONS = ("=", "<=", ">=", "<", ">")
-_SIDES: dict[str, str] = {
-    **{"above": "above", "below": "below", "both": "both", "integers": "integers"},
-    **{"+": "above", "-": "below", "+-": "both"},
-}
+_SIDES = {side: side for side in ("above", "below", "both", "integers")} | SYMPY_SIDES
 
 
 def parse(text: str, *, as_typed: bool = False) -> sp.Expr:
@@ -239,7 +236,7 @@ class _Parser:
     def function(self, name: str, args: list[sp.Expr], token: Token) -> sp.Expr:
         head = _HEADS.get(name)
         if head is sp.log and len(args) == 2:
-            return inert(sp.Mul, inert(sp.log, args[0]), reciprocal(inert(sp.log, args[1])))
+            return logarithm(*args)
         arity = ARITY.get(head, 1) if head else 1
         if len(args) != (arity or max(2, len(args))):
             wanted = "1 argument" if arity == 1 else f"{arity or 'at least 2'} arguments"

@@ -78,7 +78,7 @@ def constant(number: sp.Expr) -> Value:
 
 
 def as_rational(x: fmpq) -> sp.Rational:
-    return sp.Rational(int(x.p), int(x.q))
+    return sp.Rational.from_coprime_ints(int(x.p), int(x.q))
 
 
 class Program:

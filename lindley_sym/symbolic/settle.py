@@ -18,6 +18,7 @@ from lindley_sym.symbolic.notation import Limit, Named
 from lindley_sym.symbolic.program import Program
 from lindley_sym.symbolic.vocabulary import (
     BINDERS,
+    GAMMA_FAMILY,
     Undefined,
     describe,
     free_variables,
@@ -36,7 +37,6 @@ _MAX_ROOT_DEGREE = 300
 _KEPT = (sp.polygamma, sp.loggamma, sp.Derivative, sp.Tuple, Limit, Named)
 # A function is shaky if an error in its arguments' 40th bit reaches its own 30th.
 _BLUR, _STEADY_BITS = 2.0**-40, 30
-_GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 
 
 def settle(tree: sp.Expr) -> sp.Expr:
@@ -195,7 +195,7 @@ def _digits(node: sp.Basic) -> float:
         if n.is_Integer and k.is_Integer and n >= 0:
             return min(_weight(k), _weight(n - k)) * min(_digits(n), _digits(2 + 3 * n // (k or 1)))
         return (_weight(k) + (0 if k.is_Integer else _weight(n))) * (1 + _digits(n) + _digits(k))
-    if isinstance(node, _GAMMA_FAMILY):
+    if isinstance(node, GAMMA_FAMILY):
         size = sum(_weight(arg) for arg in node.args if arg.is_Rational and arg.q <= 2)
         return size * math.log10(1 + size / math.e)
     return 0

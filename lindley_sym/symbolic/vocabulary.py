@@ -36,6 +36,7 @@ ARITY: dict[type, int | None] = {
     **dict.fromkeys((sp.Min, sp.Max), None),
     **{tail: int(min(tail.nargs)) for tail in TAILS},
 }
+GAMMA_FAMILY = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 BINDERS = (sp.Integral, sp.Sum, Limit)
 CONSTANTS = (sp.pi, sp.E, sp.EulerGamma, sp.oo, -sp.oo)
 MINUS_ONE = sp.S.NegativeOne
@@ -63,6 +64,10 @@ def negative(expr: sp.Expr) -> sp.Expr:
 
 def reciprocal(expr: sp.Expr) -> sp.Expr:
     return inert(sp.Pow, expr, MINUS_ONE)
+
+
+def logarithm(expr: sp.Expr, base: sp.Expr) -> sp.Expr:
+    return inert(sp.Mul, inert(sp.log, expr), reciprocal(inert(sp.log, base)))
 
 
 def _hyperbolic(x: sp.Expr, sign: int) -> sp.Expr:
