@@ -34,6 +34,10 @@ def read_alternative(alternative: Any) -> Alternative:
     return cast(Alternative, choose(alternative, ("two-sided", "greater", "less"), "alternative"))
 
 
+def read_point_mass(mass: Any) -> sp.Expr:
+    return sp.S.Half if mass is None else proportion(mass, "the point mass")
+
+
 def read_interval(interval: Any, null: sp.Expr) -> Interval:
     low, high = (number(end, "an end of the interval", True) for end in pair(interval, "interval"))
     if not less(low, high):
@@ -152,7 +156,7 @@ class _PointNull:
     ) -> None:
         self.weighing, self.sample, self.alternative = weighing, weighing.sample, alternative
         self.notes = notes
-        self.mass = sp.S.Half if point_mass is None else proportion(point_mass, "the point mass")
+        self.mass = read_point_mass(point_mass)
         self.interval = None if interval is None else read_interval(interval, self.sample.null)
         self.given = None if point_prior is None else read_prior(point_prior, self.sample.null)
         self.terms: tuple[Term, ...] = ()

@@ -8,6 +8,7 @@ threshold once, twice or never, and exact comparisons tell which.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -19,13 +20,12 @@ from lindley_sym.models.distributions import Normal
 from lindley_sym.models.estimates import LIKELIHOODS, TESTS, sigma, x
 from lindley_sym.models.inputs import less, number, positive, proportion, show
 from lindley_sym.models.point_null import bayes_factor_01, null_probability
-from lindley_sym.models.results import LEVEL, Result
+from lindley_sym.models.results import LEVEL, Result, optional_digits
 from lindley_sym.models.roots import Root
 from lindley_sym.models.samples import NULL, THETA
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.exact import read_digits
-from lindley_sym.tails.precision import format_digits
 
 r, p, rho, tau, n, s, w = variables("r p rho tau n s w")
 
@@ -101,9 +101,7 @@ class BreakEven(Result):
         )
 
     def to_json(self) -> dict[str, Any]:
-        def shown(value: mpf | None) -> str | None:
-            return None if value is None else format_digits(value, self.digits)
-
+        shown = partial(optional_digits, digits=self.digits)
         numbers = "size", "width", "p_value", "z", "least_probability"
         return {name: shown(getattr(self, name)) for name in numbers} | {
             "crossings": [

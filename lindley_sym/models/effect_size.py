@@ -8,7 +8,7 @@ import sympy as sp
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Cauchy, Distribution, Interval, Normal, Student
 from lindley_sym.models.estimates import POOLED_VARIANCE, n1, n2, s1, s2
-from lindley_sym.models.inputs import count, less, number, root, show
+from lindley_sym.models.inputs import count, less, number, read_null, root, show
 from lindley_sym.models.samples import (
     NULL,
     THETA,
@@ -76,7 +76,7 @@ def t(
             size * size2 / (size + size2),
         )
         source = f"samples of {size.p:,} and {size2.p:,}"
-    null = sp.S.Zero if null is None else number(null, "the null")
+    null = read_null(null)
     if data is not None and null != 0:
         notes += (_NOT_A_MEAN,)
     values = {t_: statistic, nu: df, n: effective, NULL: null}

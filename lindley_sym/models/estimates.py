@@ -6,7 +6,7 @@ import sympy as sp
 
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Flat, Normal, Student, Uniform
-from lindley_sym.models.inputs import count, less, number, pair, positive, root, show
+from lindley_sym.models.inputs import count, less, number, pair, positive, read_null, root, show
 from lindley_sym.models.rates import successes_in_trials
 from lindley_sym.models.samples import (
     NULL,
@@ -71,7 +71,7 @@ def normal(
     elif sd is not None:
         raise InputError("sd goes with raw data; with an estimate, give its se")
     estimate, se = number(estimate, "estimate"), positive(se, "se")
-    values = {x: estimate, sigma: se, NULL: _null(null)}
+    values = {x: estimate, sigma: se, NULL: read_null(null)}
     return _sample(
         "normal",
         f"an estimate of {show(estimate)} for θ, with standard error {show(se)}",
@@ -118,7 +118,7 @@ def two_means(
         raise InputError("both standard deviations are 0, so the difference has no standard error")
     given = dict(zip((x1, x2, s1, s2, n1, n2), (*means, *sds, *sizes), strict=True))
     difference, variance, df = _MEANS[bool(pooled)]
-    values, quantities = _difference(difference, variance, given, _null(null))
+    values, quantities = _difference(difference, variance, given, read_null(null))
     if method == "t":
         values[nu] = quantities["df"] = Term(df, given, "degrees of freedom")
     spread = root(POOLED_VARIANCE.xreplace(given))
@@ -161,7 +161,7 @@ def two_proportions(
     scarcest = [min(hits.p, size.p - hits.p) for hits, size in (first, second)]
     if not any(scarcest):
         raise InputError("neither group has both a success and a failure, so the variance is 0")
-    null = _null(null)
+    null = read_null(null)
     if not (less(sp.S.NegativeOne, null) and less(null, sp.S.One)):
         raise InputError(f"the null must lie strictly between -1 and 1, not {show(null)}")
     given = dict(zip((y1, n1, y2, n2), (*first, *second), strict=True))
@@ -178,10 +178,6 @@ def two_proportions(
         point_prior=_ANY_DIFFERENCE,
         notes=(*notes, rough) if min(scarcest) < 5 else notes,
     )
-
-
-def _null(null: Any) -> sp.Expr:
-    return sp.S.Zero if null is None else number(null, "the null")
 
 
 def _first_minus_second(names: list[str]) -> str:

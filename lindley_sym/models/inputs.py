@@ -59,6 +59,11 @@ def proportion(value: Any, name: str) -> sp.Expr:
     return exact
 
 
+def read_null(null: Any) -> sp.Expr:
+    """The null value of a parameter that may be any real number. By default it is 0."""
+    return sp.S.Zero if null is None else number(null, "the null")
+
+
 def count(value: Any, name: str, least: int = 0) -> sp.Integer:
     exact = number(value, name)
     if not exact.is_Integer or exact.p < least:

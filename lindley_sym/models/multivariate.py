@@ -13,7 +13,7 @@ from lindley_sym.errors import InputError
 from lindley_sym.models.analysis import analyse, read_alternative, sided
 from lindley_sym.models.distributions import Distribution, Flat, Normal
 from lindley_sym.models.estimates import normal
-from lindley_sym.models.inputs import less, number, proportion, root, show
+from lindley_sym.models.inputs import less, proportion, read_null, root, show
 from lindley_sym.models.multivariate_matrices import (
     contrast_matrix,
     covariance_matrix,
@@ -91,7 +91,7 @@ def compare_multivariate(
     `prior` is for each mean independently, unless `prior_covariance` replaces its covariance.
     """
     digits, side = read_digits(digits), read_alternative(alternative)
-    null = number(0 if null is None else null, "the null")
+    null = read_null(null)
     level = proportion(LEVEL if level is None else level, "the level")
     given = read_matrix(covariance, "the covariance")
     summaries = _read_means(data, [columns] if isinstance(columns, str) else columns, given.header)

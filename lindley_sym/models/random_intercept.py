@@ -8,9 +8,15 @@ from flint import arb, ctx
 from mpmath import mpf
 
 from lindley_sym.errors import InputError, Undecided
-from lindley_sym.models.analysis import bayes_factor_bound, read_alternative, read_interval, sided
+from lindley_sym.models.analysis import (
+    bayes_factor_bound,
+    read_alternative,
+    read_interval,
+    read_point_mass,
+    sided,
+)
 from lindley_sym.models.distributions import Distribution, Flat, Interval, InverseGamma, Normal
-from lindley_sym.models.inputs import less, number, positive, proportion
+from lindley_sym.models.inputs import less, positive, read_null
 from lindley_sym.models.observations_table import Data
 from lindley_sym.models.point_null import null_probability
 from lindley_sym.models.priors import in_symbols, is_proper, read_prior
@@ -104,7 +110,7 @@ def compare_random_intercept(
     """
     digits, side = read_digits(digits), read_alternative(alternative)
     tested = cast(Parameter, choose(parameter, ("slope", "variance"), "parameter"))
-    null = _read_null(null, tested)
+    null = _tested_null(null, tested)
     given = {
         "intercept": intercept_prior,
         "slope": slope_prior,
@@ -117,7 +123,7 @@ def compare_random_intercept(
     priors = Priors(**{k: _read_prior(v, k, null) for k, v in given.items() if v is not None})
     spread = getattr(priors, tested)
     spread = spread if point_prior is None else _read_prior(point_prior, tested, null)
-    mass = sp.S.Half if point_mass is None else proportion(point_mass, "the point mass")
+    mass = read_point_mass(point_mass)
     interval = None if interval is None else read_interval(interval, null)
     has_point_null = spread != FLAT_ON_TAU and is_proper(spread)
     if not has_point_null and (point_prior is not None or interval is not None):
@@ -183,9 +189,9 @@ def compare_random_intercept(
     )
 
 
-def _read_null(null: Any, tested: Parameter) -> sp.Expr:
+def _tested_null(null: Any, tested: Parameter) -> sp.Expr:
     if tested == "slope":
-        return number(0 if null is None else null, "the null")
+        return read_null(null)
     if null is None:
         raise InputError("the null is missing: the test of the variance needs a positive one")
     return positive(null, "the null variance")

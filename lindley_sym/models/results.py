@@ -144,18 +144,18 @@ class Comparison(Result):
             "alternative": self.alternative,
             "test": self.test,
             "prior": str(self.prior),
-            "p_value": _digits(self.p_value, self.digits),
+            "p_value": optional_digits(self.p_value, self.digits),
             "posterior_probability": format_digits(
                 self.posterior_probability, self.posterior_digits
             ),
             **({} if error is None else {"posterior_error": format_digits(error, 2)}),
             "point_null": self.point_null and self.point_null.to_json(),
-            "bayes_factor_bound": _digits(self.bayes_factor_bound, self.digits),
+            "bayes_factor_bound": optional_digits(self.bayes_factor_bound, self.digits),
             "theorem": self.theorem,
             **{each.name: format_digits(each.value, self.digits) for each in self.quantities},
             "notes": list(self.notes),
         }
 
 
-def _digits(value: mpf | None, digits: int) -> str | None:
+def optional_digits(value: mpf | None, digits: int) -> str | None:
     return None if value is None else format_digits(value, digits)

@@ -25,8 +25,7 @@ from lindley_sym.symbolic.vocabulary import Undefined, describe, free_variables,
 from lindley_sym.symbolic.zeros import show_rationals
 from lindley_sym.tails.exact import read_digits, read_number
 from lindley_sym.tails.precision import (
-    format_bound,
-    format_digits,
+    describe_ball,
     refine,
     target_bits,
     to_mpf,
@@ -166,7 +165,8 @@ class Evaluator:
         except OutOfTime as error:
             if not balls:
                 raise
-            raise OutOfTime(f"{error}: {_reached(min(balls, key=arb.rel_accuracy_bits))}") from None
+            reached = describe_ball(min(balls, key=arb.rel_accuracy_bits))
+            raise OutOfTime(f"{error}: {reached}") from None
         except Unbounded:
             raise
         except Undecided:
@@ -185,13 +185,6 @@ class Evaluator:
         except Undecided:
             return self, args
         return Evaluator(*(with_offsets(show_rationals(expr)) for expr in closed)), ()
-
-
-def _reached(ball: arb) -> str:
-    if ball.contains(0):
-        return f"it is within {format_bound(ball.abs_upper())} of zero"
-    digits = min(max(ball.rel_accuracy_bits() * 3 // 10, 1), 20)
-    return f"it is about {format_digits(ball, digits)}"
 
 
 def name_of(variable: Any) -> str:

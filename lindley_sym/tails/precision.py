@@ -77,14 +77,15 @@ def refine(compute: Callable[[], arb], digits: int, max_bits: int | None = None)
             if bits >= cap:
                 raise Undecided(
                     f"could not certify {digits} digits with {bits} bits of working precision: "
-                    + _describe(ball)
+                    + describe_ball(ball)
                 )
             # A ball with some right bits shows how many were lost; otherwise nothing is known.
             rise = target - accuracy + _GUARD_BITS + bits // 8 if 0 < accuracy < target else bits
             ctx.prec = bits = min(bits + rise, cap)
 
 
-def _describe(ball: arb) -> str:
+def describe_ball(ball: arb) -> str:
+    """What is known of a value whose digits could not be certified."""
     if not ball.is_finite():
         return "no finite bound was reached"
     if ball.contains(0):
