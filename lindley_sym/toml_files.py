@@ -3,37 +3,15 @@
 import os
 import sys
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
+from lindley_sym.choices import choose, plain_spelling
 from lindley_sym.errors import InputError
 from lindley_sym.limits import MAX_TOML_BYTES
 
 _REQUIRED: Any = object()
-
-
-def _plain(word: object) -> str:
-    return str(word).strip().lower().replace("_", "-").replace(" ", "-")
-
-
-def choose(name: object, known: Iterable[str], what: str) -> str:
-    """The one of `known` that `name` spells, in any letter case and with either - or _."""
-
-    known = tuple(known)
-    if isinstance(name, str) and name in known:
-        return name
-    spellings = {_plain(word): word for word in known}
-    if _plain(name) in spellings:
-        return spellings[_plain(name)]
-    close = get_close_matches(_plain(name)[:100], spellings, n=1)
-    hint = (
-        f"did you mean {spellings[close[0]]!r}?"
-        if close
-        else f"choose from {', '.join(spellings.values())}"
-    )
-    raise InputError(f"unknown {what} {str(name)[:60]!r}: {hint}")
 
 
 @dataclass(frozen=True)
@@ -61,7 +39,9 @@ class Section:
 
     def peek(self, key: str) -> str | None:
         """The text of a key that decides which others there may be, before `only` is called."""
-        typed = next((name for name in self.entries if _plain(name) == _plain(key)), key)
+        typed = next(
+            (name for name in self.entries if plain_spelling(name) == plain_spelling(key)), key
+        )
         return self.text(typed, None)
 
     def text(self, key: str, default: Any = _REQUIRED) -> Any:

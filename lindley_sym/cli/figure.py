@@ -31,10 +31,10 @@ def command(
     """
     if bool(numbers) == every:
         raise InputError("name the figures to draw, from 1 to 9, or give --all alone")
+    from lindley_sym.choices import choose
     from lindley_sym.render.document import Heading, Paragraph, Verbatim
     from lindley_sym.render.formats import write
     from lindley_sym.studies.figures import FORMATS, NUMBERS, figure, read_number
-    from lindley_sym.toml_files import choose
 
     format = choose(format, FORMATS, "format")
     report: list[Heading | Paragraph] = []

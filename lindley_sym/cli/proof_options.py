@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lindley_sym.choices import choose
 from lindley_sym.cli.options import emit
 from lindley_sym.errors import InputError
 from lindley_sym.files import write_whole
-from lindley_sym.toml_files import choose
 
 if TYPE_CHECKING:
     from lindley_sym.render.document import Block

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from lindley_sym.choices import choose
 from lindley_sym.cli.options import Json, Output, emit_json, progress
 from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
 from lindley_sym.errors import InputError
-from lindley_sym.toml_files import choose
 
 
 def command(

@@ -6,6 +6,7 @@ from typing import Any, cast
 import sympy as sp
 from mpmath import mpf
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import REAL_LINE, Distribution, Interval, PointMass
 from lindley_sym.models.gap import gaps
@@ -20,7 +21,6 @@ from lindley_sym.models.weighing import Weighing, likelihood_at
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.exact import read_digits
 from lindley_sym.tails.precision import format_bound
-from lindley_sym.toml_files import choose
 
 p, p1, p2, m0, m1, w0, B = variables("p p1 p2 m0 m1 w0 B")
 _DOUBLED, _DOUBLED_LEAST = 2 * p1, sp.Min(1, 2 * p1, 2 * p2, evaluate=False)

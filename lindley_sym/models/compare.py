@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any, Literal, overload
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.analysis import analyse
 from lindley_sym.models.results import Comparison, Result
-from lindley_sym.toml_files import choose
 
 # Each model's module and function. Most give a `Sample`; the last two do the whole comparison.
 _SAMPLES = {

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Flat, Normal, Student, Uniform
 from lindley_sym.models.inputs import count, less, number, pair, positive, read_null, root, show
@@ -19,7 +20,6 @@ from lindley_sym.models.samples import (
 )
 from lindley_sym.models.terms import Term
 from lindley_sym.symbolic.functions import variables
-from lindley_sym.toml_files import choose
 
 x, sigma, nu, v = variables("x sigma nu v")
 x1, x2, s1, s2, n1, n2, y1, y2 = variables("x1 x2 s1 s2 n1 n2 y1 y2")

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import (
     Beta,
@@ -21,7 +22,6 @@ from lindley_sym.models.distributions import (
 )
 from lindley_sym.models.inputs import less, number, positive, split_list
 from lindley_sym.symbolic.functions import variables
-from lindley_sym.toml_files import choose
 
 # Each family that a prior may come from, with the symbols for its parameters.
 HYPERPARAMETERS: dict[type[Distribution], tuple[sp.Symbol, ...]] = {

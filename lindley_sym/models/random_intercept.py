@@ -7,6 +7,7 @@ import sympy as sp
 from flint import arb, ctx
 from mpmath import mpf
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.models.analysis import (
     bayes_factor_bound,
@@ -40,7 +41,6 @@ from lindley_sym.tails.precision import (
     to_mpf,
     working_precision,
 )
-from lindley_sym.toml_files import choose
 
 _LABELS = ("intercept", "slope", "cluster variance τ²", "residual variance σ²")
 _NAMES = {"slope": "the slope", "variance": "the cluster variance τ²"}

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import (
     HALF_LINE,
@@ -20,7 +21,6 @@ from lindley_sym.models.inputs import count, positive, proportion, several, show
 from lindley_sym.models.samples import NULL, THETA, Sample, Tails, one_sample, uses_data
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
-from lindley_sym.toml_files import choose
 
 y, n, q, z = variables("y n q z")
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import REAL_LINE, Distribution, Interval
 from lindley_sym.models.inputs import pair
 from lindley_sym.models.terms import Term, Values
 from lindley_sym.symbolic.functions import variables
-from lindley_sym.toml_files import choose
 
 if TYPE_CHECKING:
     from lindley_sym.models.observations import Summary

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.render import proofs
 from lindley_sym.render.document import (
@@ -23,7 +24,6 @@ from lindley_sym.render.document import (
 from lindley_sym.render.formats import FORMATS, write
 from lindley_sym.render.formulas import PAGE_WIDTH, Row, Typesetter
 from lindley_sym.tails.precision import format_digits
-from lindley_sym.toml_files import choose
 
 if TYPE_CHECKING:
     from lindley_sym.engine.check import Check, CheckedStep

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Fact
 from lindley_sym.limits import MAX_LINE_WIDTH, MIN_LINE_WIDTH
@@ -14,7 +15,6 @@ from lindley_sym.render.glossary import Glossary
 from lindley_sym.render.layout import DETAILS, Layout, Style
 from lindley_sym.render.write_latex import paper_fragment
 from lindley_sym.tactics.proof import Proof
-from lindley_sym.toml_files import choose
 
 # In ems, of the pages that preamble.tex and page.css set up.
 DOCUMENT_WIDTH = 40.5

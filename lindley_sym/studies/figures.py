@@ -15,10 +15,10 @@ import matplotlib.figure
 import matplotlib.style
 import numpy as np
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
 from lindley_sym.files import write_whole
 from lindley_sym.studies import experiments, plots
-from lindley_sym.toml_files import choose
 
 # For each format, the entry that would otherwise hold the time of writing.
 _UNDATED: dict[str, dict[str, Any]] = {

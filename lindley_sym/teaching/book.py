@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
+from lindley_sym.choices import choose
 from lindley_sym.derivations import prove, theorems
 from lindley_sym.render import document
 from lindley_sym.render.document import (
@@ -29,7 +30,6 @@ from lindley_sym.render.proofs import default_width, publish
 from lindley_sym.studies.figures import NUMBERS, Figure, figure
 from lindley_sym.tactics.proof import Proof
 from lindley_sym.teaching.book_tables import TABLES, quoted
-from lindley_sym.toml_files import choose
 
 FORMATS = ("pdf", "html")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from lindley_sym.choices import choose
 from lindley_sym.derivations import prove
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
@@ -26,7 +27,6 @@ from lindley_sym.render.proofs import default_width, layouts, publish
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Chain, Proof, Step
 from lindley_sym.teaching.worksheet_answers import derivation_file
-from lindley_sym.toml_files import choose
 
 _BLANK = Math(r"\boxed{\vphantom{\frac{\int}{\int}}\hspace{14em}}", "_" * 32)
 
