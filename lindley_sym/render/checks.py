@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from lindley_sym.choices import choose
-from lindley_sym.errors import InputError
 from lindley_sym.render import proofs
 from lindley_sym.render.document import (
     Block,
@@ -21,8 +19,8 @@ from lindley_sym.render.document import (
     Verbatim,
     joined,
 )
-from lindley_sym.render.formats import FORMATS, write
-from lindley_sym.render.formulas import PAGE_WIDTH, Row, Typesetter
+from lindley_sym.render.formats import write
+from lindley_sym.render.formulas import Row, Typesetter
 from lindley_sym.tails.precision import format_digits
 
 if TYPE_CHECKING:
@@ -48,11 +46,8 @@ def render(
         return proofs.render(
             result.proof, format, rename=rename, fragment=fragment, width=width, **options
         )
-    format = choose(format, (*FORMATS, "pdf"), "format")
-    if format == "pdf" and fragment:
-        raise InputError("a fragment is LaTeX or HTML, not PDF")
+    format, room = proofs.read_page(format, fragment, width)
     formulas = [*(step.claim for step in result.steps), *_symbols(result.counterexample or {})]
-    room = width or (PAGE_WIDTH if fragment else proofs.default_width(format))
     found = list(_blocks(result, Typesetter(formulas, rename, room)))
     return write(found, format) if fragment else proofs.publish(Document("", tuple(found)), format)
 

@@ -43,14 +43,16 @@ def phrases(claims: Iterable[Claim], typesetter: Typesetter, nouns: bool = False
     return said
 
 
+def rising(claim: Claim) -> Claim:
+    """The claim with < or ≤ in place of > or ≥."""
+    if claim.relation not in (">", ">="):
+        return claim
+    return Claim(claim.right, _REVERSED[claim.relation], claim.left)
+
+
 def _runs(claims: list[Claim]) -> list[Run]:
     """Join x < y and y < z into x < y < z, wherever y is not a number."""
-    runs: list[Run] = [
-        [c.right, _REVERSED[c.relation], c.left]
-        if c.relation in (">", ">=")
-        else [c.left, c.relation, c.right]
-        for c in claims
-    ]
+    runs: list[Run] = [[c.left, c.relation, c.right] for c in map(rising, claims)]
     while pair := next(
         ((a, b) for a in runs for b in runs if a is not b and _continues(a, b)), None
     ):
@@ -61,8 +63,8 @@ def _runs(claims: list[Claim]) -> list[Run]:
 
 
 def _continues(before: Run, after: Run) -> bool:
-    rising = all(run[1] in ("<", "<=") for run in (before, after))
-    return rising and before[-1] == after[0] and not after[0].is_number
+    both_rise = all(run[1] in ("<", "<=") for run in (before, after))
+    return both_rise and before[-1] == after[0] and not after[0].is_number
 
 
 def sentence(clauses: list[Inline]) -> Inline:

@@ -38,18 +38,24 @@ def render(
     of your own, whose lines are `width` ems long. With `cite`, LaTeX cites the keys of `bibtex`.
     The `preface` stands before the first theorem.
     """
-    format = choose(format, (*FORMATS, "pdf"), "format")
-    if format == "pdf" and fragment:
-        raise InputError("a fragment is LaTeX or HTML, not PDF")
-    if width is None:
-        width = PAGE_WIDTH if fragment else default_width(format)
-    elif not MIN_LINE_WIDTH <= width <= MAX_LINE_WIDTH:
-        raise InputError(f"the width must be from {MIN_LINE_WIDTH} to {MAX_LINE_WIDTH} ems")
+    format, width = read_page(format, fragment, width)
     style = Style(choose(detail, DETAILS, "level of detail"), rename or {}, width, format == "html")
     blocks = [*preface, *(block for layout in layouts(proofs, style) for block in layout.blocks())]
     if fragment:
         return paper_fragment(blocks, cite) if format == "latex" else write(blocks, format)
     return publish(Document(title, tuple(blocks)), format)
+
+
+def read_page(format: str, fragment: bool = False, width: float | None = None) -> tuple[str, float]:
+    """The format and the length of a line, checked, and with their defaults."""
+    format = choose(format, (*FORMATS, "pdf"), "format")
+    if format == "pdf" and fragment:
+        raise InputError("a fragment is LaTeX or HTML, not PDF")
+    if width is None:
+        return format, PAGE_WIDTH if fragment else default_width(format)
+    if not MIN_LINE_WIDTH <= width <= MAX_LINE_WIDTH:
+        raise InputError(f"the width must be from {MIN_LINE_WIDTH} to {MAX_LINE_WIDTH} ems")
+    return format, width
 
 
 def default_width(format: str) -> float:

@@ -1,1 +1,1 @@
-"""The book and the interactive page."""
+"""Worksheets, the book and the interactive page."""

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from lindley_sym.choices import choose
 from lindley_sym.derivations import prove
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
@@ -20,10 +19,10 @@ from lindley_sym.render.document import (
     Strong,
     joined,
 )
-from lindley_sym.render.formats import FORMATS, write
+from lindley_sym.render.formats import write
 from lindley_sym.render.formulas import Row
 from lindley_sym.render.layout import Layout, Style
-from lindley_sym.render.proofs import default_width, layouts, publish
+from lindley_sym.render.proofs import layouts, publish, read_page
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Chain, Proof, Step
 from lindley_sym.teaching.worksheet_answers import derivation_file
@@ -42,8 +41,8 @@ class Worksheet:
         self, format: str = "text", *, key: bool = False, rename: Mapping[str, str] | None = None
     ) -> str | bytes:
         """The sheet, or with `key` the same sheet with its blanks filled in."""
-        format = choose(format, (*FORMATS, "pdf"), "format")
-        style = Style(rename=rename or {}, width=default_width(format))
+        format, width = read_page(format)
+        style = Style(rename=rename or {}, width=width)
         layouts(self.proof, style)  # Refuses a name that the proof does not have.
         title = "Answer key" if key else "Worksheet"
         return publish(Document(title, tuple(_Sheet(self, style, key).blocks())), format)

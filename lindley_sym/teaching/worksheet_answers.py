@@ -7,6 +7,7 @@ from sympy.printing.str import StrPrinter
 
 from lindley_sym.errors import InputError
 from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim
+from lindley_sym.render.conditions import rising
 from lindley_sym.symbolic.notation import Limit, unfold
 from lindley_sym.symbolic.parser import parse
 from lindley_sym.tactics.proof import Chain
@@ -75,7 +76,7 @@ def _assumptions(formulas: list[sp.Expr], assumed: list[Claim]) -> tuple[dict[st
     """Each variable's kind, and the conditions that the kinds leave unsaid."""
     moving = {v for f in formulas for limit in f.atoms(Limit) for v in limit.bound_symbols}
     variables = moving.union(*(part.free_symbols for part in (*formulas, *assumed)))
-    left = [_rising(claim) for claim in assumed]
+    left = [rising(claim) for claim in assumed]
 
     def stated(*claims: Claim) -> bool:
         found = all(claim in left for claim in claims)
@@ -95,9 +96,3 @@ def _assumptions(formulas: list[sp.Expr], assumed: list[Claim]) -> tuple[dict[st
     if any(claim.relation not in SIGNS for claim in left):
         raise InputError("a derivation file cannot state this assumption")
     return declarations, [f"{_written(c.left)} {c.relation} {_written(c.right)}" for c in left]
-
-
-def _rising(claim: Claim) -> Claim:
-    if claim.relation not in (">", ">="):
-        return claim
-    return Claim(claim.right, claim.relation.replace(">", "<"), claim.left)
