@@ -9,6 +9,8 @@ MAX_COUNT = 10**30
 MAX_FORMULA_LENGTH = 10_000
 # Brackets, calls and powers inside one another.
 MAX_NESTING = 50
+# Parts in the definition of one function such as tanh, which repeats its argument.
+MAX_DEFINITION_PARTS = 2_000
 # Digits of a number that is held exactly. A larger power or factorial is kept as written.
 MAX_EXACT_DIGITS = 4_000
 # Digits in the decimal exponent of any value: 9^9^9 has 9, and 9^9^9^9 has 369,693,100.
@@ -39,6 +41,11 @@ MAX_CONTRASTS = 5_000
 # The length of a typeset line, in ems: from one of two columns to a landscape page.
 MIN_LINE_WIDTH = 18
 MAX_LINE_WIDTH = 80
+# Characters in a variable's new name.
+MAX_NAME_LENGTH = 24
+# Seconds that TeX may take over one document.
+TEX_SECONDS = 300
+
 # The power of ten in a tail's shape or degrees of freedom, either way.
 MAX_SHAPE_EXPONENT = 1_000
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lindley_sym.errors import InputError
+from lindley_sym.limits import TEX_SECONDS
 from lindley_sym.render.document import Document, Figure
 from lindley_sym.render.formats import write_document
 from lindley_sym.render.write_latex import image_name
@@ -26,7 +27,6 @@ _COMMAND = (
     "-interaction=batchmode",
     "-halt-on-error",
 )
-_SECONDS = 300
 
 
 class Typeset(NamedTuple):
@@ -75,9 +75,9 @@ def _run(folder: Path) -> int:
         start_new_session=True,
     ) as process:
         try:
-            return process.wait(_SECONDS)
+            return process.wait(TEX_SECONDS)
         except subprocess.TimeoutExpired:
-            raise InputError(f"TeX did not finish in {_SECONDS} s") from None
+            raise InputError(f"TeX did not finish in {TEX_SECONDS} s") from None
         finally:
             if process.poll() is None:
                 # latexmk's own children go with it, where the system has process groups.

@@ -8,13 +8,12 @@ import sympy as sp
 
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
+from lindley_sym.limits import MAX_NAME_LENGTH
 from lindley_sym.render import prose
 from lindley_sym.render.printer_functions import FUNCTIONS
 from lindley_sym.render.spelling import Parts, parts, renamed, spell, variables_in
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.proof import Proof
-
-_LONGEST_NAME = 24
 
 
 class Renaming:
@@ -51,6 +50,6 @@ class Renaming:
 
 def _checked(name: str) -> Parts:
     plain = unicodedata.normalize("NFD", name)
-    if len(name) > _LONGEST_NAME or not re.fullmatch(r"[^\W\d_][\w\u0300-\u036f]*'*", plain):
+    if len(name) > MAX_NAME_LENGTH or not re.fullmatch(r"[^\W\d_][\w\u0300-\u036f]*'*", plain):
         raise InputError(f"{name!r} is not a name for a variable: try one such as pi, p0 or xbar")
     return parts(name)

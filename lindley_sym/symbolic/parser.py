@@ -17,7 +17,12 @@ from itertools import islice
 
 import sympy as sp
 
-from lindley_sym.limits import MAX_DERIVATIVE_ORDER, MAX_EXACT_DIGITS, MAX_NESTING
+from lindley_sym.limits import (
+    MAX_DEFINITION_PARTS,
+    MAX_DERIVATIVE_ORDER,
+    MAX_EXACT_DIGITS,
+    MAX_NESTING,
+)
 from lindley_sym.symbolic.notation import SYMPY_SIDES, Limit
 from lindley_sym.symbolic.settle import settle
 from lindley_sym.symbolic.tokens import FormulaError, Token, error_at, tokenize, variable_name
@@ -32,7 +37,6 @@ _HEADS |= {
     }.items()
 }
 _FUNCTION_NAMES = (*_HEADS, "sqrt", "digamma", "Integral", "Sum", "Derivative", "Limit")
-_MAX_PARTS = 2_000
 _CONSTANTS = {"pi": sp.pi, "oo": sp.oo}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _RELATIONS = ("=", "<=", ">=", "<", ">")
@@ -249,7 +253,11 @@ class _Parser:
             return inert(head, *args)
         # A definition may use its argument several times, so nesting multiplies the length.
         definition = REWRITTEN[head](*args)
-        if list(islice(sp.preorder_traversal(definition), _MAX_PARTS, _MAX_PARTS + 1)):
+        if list(
+            islice(
+                sp.preorder_traversal(definition), MAX_DEFINITION_PARTS, MAX_DEFINITION_PARTS + 1
+            )
+        ):
             raise self.error(f"{name} is too long once it is written out", token)
         return definition
 
