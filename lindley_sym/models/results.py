@@ -7,7 +7,7 @@ import sympy as sp
 from mpmath import mpf
 
 from lindley_sym.models.distributions import Distribution, Interval
-from lindley_sym.models.inputs import show
+from lindley_sym.models.inputs import proportion, show
 from lindley_sym.models.terms import Term
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.tails.precision import format_digits
@@ -125,11 +125,11 @@ class Comparison(Result):
         """The digits of the posterior probability that can be supported."""
         return self.digits
 
-    def is_significant(self, level: sp.Expr = LEVEL) -> bool:
+    def is_significant(self, level: Any = LEVEL) -> bool:
         """Whether p ≤ `level`, by the p-value's formula and not by its rounded digits."""
         if self.p_value is None:
             return False
-        slack = Term(_level - _p, {_level: level, _p: self.terms[0]})
+        slack = Term(_level - _p, {_level: proportion(level, "the level"), _p: self.terms[0]})
         return bool(slack.value_or_bound(1)[0] >= 0)
 
     def __getitem__(self, name: str) -> mpf:
