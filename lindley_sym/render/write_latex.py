@@ -33,6 +33,7 @@ _LONG_REASON = 60
 # In lines.
 _LONG_STEP = 6
 _LONG_TABLE = 24
+_END_OF_NOTES = "\\par}\n\\bigskip"
 
 
 def image_name(figure: Figure) -> str:
@@ -182,7 +183,7 @@ class LatexWriter(Writer):
 
     def notes(self, notes: Notes) -> str:
         style = r"\footnotesize\raggedright\parskip=0pt"
-        return f"\\nopagebreak{{{style}\n{self.blocks(notes.body)}\\par}}\n\\bigskip"
+        return f"\\nopagebreak{{{style}\n{self.blocks(notes.body)}{_END_OF_NOTES}"
 
     def figure(self, figure: Figure) -> str:
         size = r"width=\linewidth,height=0.52\textheight,keepaspectratio"
@@ -207,13 +208,16 @@ def paper_fragment(blocks: Sequence[Block], cite: bool) -> str:
 
 def _tied_to_next_line(body: str) -> str:
     """A proof's body, after which the page cannot break before the end-of-proof box."""
+    if body.endswith(_END_OF_NOTES):
+        notes = _tied_to_next_line(body.removesuffix(_END_OF_NOTES))
+        return notes + r"\par}\nobreak\bigskip"
     opening, closing = r"\begin{flalign*}", r"\end{flalign*}"
-    if body.endswith(closing):
-        before, _, rows = body.removesuffix(closing).rpartition(opening)
-        # amsmath allows a break after the last row as well, by a penalty that it reads there.
-        last = f"{opening}{rows}\\interdisplaylinepenalty=10000\n{closing}"
-        return f"{before}\\postdisplaypenalty=10000\n{last}"
-    return re.sub(r"\\bigskip\Z", r"\\nobreak\\bigskip", body)
+    if not body.endswith(closing):
+        return body
+    before, _, rows = body.removesuffix(closing).rpartition(opening)
+    # amsmath allows a break after the last row as well, by a penalty that it reads there.
+    last = f"{opening}{rows}\\interdisplaylinepenalty=10000\n{closing}"
+    return f"{before}\\postdisplaypenalty=10000\n{last}"
 
 
 def _is_equation(block: Block) -> bool:

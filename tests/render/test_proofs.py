@@ -177,9 +177,9 @@ def test_a_fragment_fits_a_plain_article_and_cites_its_sources(every_proof):
 @needs_tex
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
 @pytest.mark.parametrize("detail", ["lecture", "full"])
-def test_the_end_of_proof_box_never_opens_a_page(square, detail):
-    proof = render(square, "latex", fragment=True, detail=detail)
-    pages = (rf"\clearpage Start\par\vspace*{{{height}pt}}{proof}" for height in range(100, 480, 8))
+def test_the_end_of_proof_box_never_opens_a_page(detail):
+    proof = render(prove("normal-swap"), "latex", fragment=True, detail=detail)
+    pages = (rf"\clearpage Start\par\vspace*{{{height}pt}}{proof}" for height in range(0, 530, 8))
     source = PAPER % ("11pt", "")
     body = r"\renewcommand{\qedsymbol}{QED}" + "".join(pages)
     typeset = pdf.typeset(source, {"proofs.tex": body.encode()}).pdf
