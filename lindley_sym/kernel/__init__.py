@@ -28,6 +28,7 @@ from lindley_sym.kernel.limits import (
 )
 from lindley_sym.kernel.logic import by_cases, by_induction, deduce, instantiate, join
 from lindley_sym.kernel.sums import change_index, partial_sums, telescope, write_out
+from lindley_sym.kernel.weights import bounded_weight, concentrate
 
 __all__ = [
     "Claim",
@@ -37,6 +38,7 @@ __all__ = [
     "Rejected",
     "Unshown",
     "as_claim",
+    "bounded_weight",
     "by_antiderivative",
     "by_cases",
     "by_continuity",
@@ -46,6 +48,7 @@ __all__ = [
     "by_zero_derivative",
     "change_index",
     "change_variable",
+    "concentrate",
     "deduce",
     "differentiate",
     "dominated_convergence",

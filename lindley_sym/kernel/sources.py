@@ -110,3 +110,19 @@ DOMINATED_CONVERGENCE = Lemma(
     "Casella and Berger, Statistical Inference, 2nd ed., theorem 2.4.2",
     "casella-berger",
 )
+BOUNDED_WEIGHT = Lemma(
+    "bounded-weight",
+    "Bounded functions have means",
+    "A continuous function on an interval, with finite limits at both ends, is bounded, and so it "
+    "has a finite mean under every distribution.",
+    "Casella and Berger, Statistical Inference, 2nd ed., section 2.2",
+    "casella-berger",
+)
+CONCENTRATION = Lemma(
+    "concentration",
+    "Convergence to a point",
+    "If Xₙ tends to c in probability, and w is bounded and continuous, then the mean of "
+    "|w(Xₙ) − w(c)| tends to 0.",
+    "van der Vaart, Asymptotic Statistics, lemma 2.2",
+    "van-der-vaart",
+)
