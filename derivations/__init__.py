@@ -3,9 +3,9 @@
 from functools import cache
 from importlib import import_module
 
+from lindley_sym.choices import choose
 from lindley_sym.tactics.calc import Theorem
 from lindley_sym.tactics.proof import Proof
-from lindley_sym.toml_files import choose
 
 _TOPICS = (
     "coins",
