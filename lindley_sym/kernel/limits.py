@@ -183,6 +183,21 @@ def limit_of_sum(reasoner: Reasoner, node: sp.Expr) -> Claim:
     return equal(node, exchanged)
 
 
+@_rule("limit of a quotient")
+def limit_of_quotient(reasoner: Reasoner, node: sp.Expr, top: sp.Expr, bottom: sp.Expr) -> Claim:
+    """In any number of variables, where both limits exist and the lower is not 0."""
+    _approaches(reasoner, node)
+
+    def quotient(above: sp.Expr, below: sp.Expr) -> sp.Expr:
+        return sp.Mul(above, sp.Pow(below, -1, evaluate=False), evaluate=False)
+
+    if identity(node.body) != identity(quotient(top, bottom)):
+        raise Rejected(f"{node.body} is not {top} over {bottom}")
+    value = quotient(with_body(node, top), with_body(node, bottom))
+    reasoner.require_defined(value)
+    return equal(node, value)
+
+
 def _limiting_integral(reasoner: Reasoner, node: sp.Expr, pointwise: Fact) -> sp.Expr:
     """The integral of the integrand's `pointwise` limit, between the limits of the ends."""
     approach, *others = _approaches(reasoner, node)
