@@ -16,6 +16,7 @@ from lindley_sym.engine.counterexamples import Counterexample
 from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Fact
 from lindley_sym.limits import SEARCH_SECONDS
+from lindley_sym.tactics.generalising import is_generalised
 from lindley_sym.tactics.proof import Chain, Proof, Step
 
 Verdict = Literal["proved", "refuted", "undecided"]
@@ -159,6 +160,8 @@ def _steps(
 
 def _method(fact: Fact) -> str:
     """The main idea beneath a fact, in a few words."""
+    if is_generalised(fact):
+        return "the same identity in letters"
     seen, pending, rules = {id(fact)}, [fact], set()
     while pending:
         rules.add((current := pending.pop()).rule)

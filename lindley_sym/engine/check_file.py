@@ -12,6 +12,8 @@ import sympy as sp
 from lindley_sym.engine.assumptions import Assumptions, read_assumptions
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Rejected, equal, integer
+from lindley_sym.kernel.claims import INTEGER, RELATION, SIGNS
+from lindley_sym.kernel.expansion import require_eventually
 from lindley_sym.kernel.terms import INFINITIES, fresh, over
 from lindley_sym.limits import MAX_STEPS
 from lindley_sym.symbolic.convert import to_expression
@@ -95,6 +97,11 @@ class Derivation:
         if point in INFINITIES:
             if (values.high if point is sp.oo else values.low) is not point:
                 raise outside
+            if any(
+                c.relation == INTEGER and x in c.free_symbols and c.left != x
+                for c in self.assumptions.conditions
+            ):
+                raise InputError(f"a limit cannot keep {x} even or odd: write 2*k or 2*k + 1")
             return "integers" if reasoner.holds(integer(x)) else typed
         if values.whole:
             raise InputError(f"{x} is an integer, so it can tend only to oo or -oo")
@@ -106,11 +113,23 @@ class Derivation:
             if end not in INFINITIES and not reasoner.holds(Claim(end, relation, point)):
                 raise outside
         for side, relation in (("above", ">="), ("below", "<=")):
-            if reasoner.holds(Claim(x, relation, point)):
+            if reasoner.holds(Claim(x, relation, point)) or self._bars_other_side(x, point, side):
                 if typed not in ("both", side):
                     raise outside
                 return side
         return typed
+
+    def _bars_other_side(self, x: sp.Symbol, point: sp.Expr, side: str) -> bool:
+        """Whether a condition, such as x^2 < 1, fails all along the opposite approach."""
+        reasoner = self.assumptions.context.without([x]).reasoner()
+        opposite = x, point, "below" if side == "above" else "above"
+        for claim in self.assumptions.conditions:
+            if x in claim.free_symbols and claim.relation in SIGNS:
+                denial = RELATION[frozenset({-1, 0, 1}) - SIGNS[claim.relation]]
+                with suppress(Rejected):
+                    require_eventually(reasoner, Claim(claim.left, denial, claim.right), opposite)
+                    return True
+        return False
 
 
 def _require_modest(formula: sp.Expr) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import sympy as sp
 
@@ -15,6 +16,7 @@ from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown
 from lindley_sym.kernel.context import checked_claim
 from lindley_sym.symbolic.program import OutOfTime, check_time
 from lindley_sym.symbolic.vocabulary import describe, nodes
+from lindley_sym.tactics.generalising import by_generalising
 from lindley_sym.tactics.search import Search
 
 # Seconds for one point in the first round, and how much more each later round allows.
@@ -75,6 +77,7 @@ class _Inquiry:
         self.obstacle = "no proof was found"
         # Each method, with its seconds in the first round.
         self.methods: dict[Callable[[float], Finding | None], float] = {
+            lambda _: self._proof(partial(by_generalising, self.search)): 1.5,
             lambda _: self._proof(self.search.routine): 1.5,
             self._glance: 2.0,
             lambda _: self._proof(self.search.prove): 3.5,
@@ -90,6 +93,8 @@ class _Inquiry:
             except OutOfTime:
                 check_time()
                 continue
+            except MemoryError:
+                self.obstacle, finding = "the search ran out of memory", None
             except Exception:  # SymPy fails in many ways. It only ever guesses, so nothing is lost.
                 finding = None
             if finding is not None:

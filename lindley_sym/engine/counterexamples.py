@@ -13,6 +13,7 @@ from mpmath import mpf
 from lindley_sym import kernel
 from lindley_sym.engine.assumptions import Assumptions
 from lindley_sym.engine.budget import share
+from lindley_sym.engine.long_sums import roughly
 from lindley_sym.engine.points import Point, Sampler
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Fact, equal
@@ -82,14 +83,15 @@ class Refuter:
         )
 
     def glance(self, seconds: float) -> Counterexample | None:
-        """Try a few ordinary points, and briefly the first special ones."""
+        """Try a few ordinary points, and briefly some special and random ones."""
         sampler = Sampler(self.assumptions)
         for point in islice(sampler.ordinary(), 3):
             with suppress(OutOfTime):
                 if found := self.at(point, seconds):
                     return found
         with suppress(OutOfTime), share(seconds / 2):
-            for point in chain(islice(sampler.ordinary(), 3), islice(sampler.special(), 30)):
+            kinds = (sampler.ordinary(), 3), (sampler.special(), 30), (sampler.scattered(), 20)
+            for point in chain.from_iterable(islice(points, many) for points, many in kinds):
                 with suppress(OutOfTime):
                     if found := self.at(point, seconds / _HASTE):
                         return found
@@ -174,10 +176,10 @@ def _shown(value: Value) -> mpf | None:
     return to_mpf(ball) if ball.is_finite() and ball.rel_accuracy_bits() >= _SHOWN_BITS else None
 
 
-def _enclosed(formula: sp.Expr, point: Point) -> Value:
+def _enclosed(formula: sp.Expr, point: Point, two_sided: bool = True) -> Value:
     """A ball, which is NaN if nothing is known. Raises `Undefined` if there is no value."""
     try:
-        for one_sided in _halves(formula):
+        for one_sided in _halves(formula) if two_sided else ():
             with suppress(Undecided):
                 compiled(one_sided).enclose(point)
         (value,) = compiled(formula).enclose(point)
@@ -186,12 +188,14 @@ def _enclosed(formula: sp.Expr, point: Point) -> Value:
     except (Undefined, OutOfTime):
         raise
     except (InputError, Undecided):
-        value = arb.nan()
+        value = roughly(formula, point)
     slopes = [node for node in binders(formula) if type(node) is sp.Derivative]
     slopes = [node for node in slopes if not scope_of(node)[0].has(sp.Derivative)]
     if arb(value).is_finite() or not slopes:
         return value
-    return _enclosed(plain(formula, {node: _quotient(node) for node in slopes}, inert), point)
+    # Where a function's domain ends, its derivative is taken from the one side that there is.
+    quotients = plain(formula, {node: _quotient(node) for node in slopes}, inert)
+    return _enclosed(quotients, point, two_sided=False)
 
 
 def _quotient(derivative: sp.Expr) -> sp.Expr:

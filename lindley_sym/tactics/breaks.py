@@ -20,7 +20,11 @@ def first_break(context: Context, node: sp.Expr) -> sp.Expr | None:
     body, x, _, _ = range_of(node)
     outer, inner = context.reasoner(), under(context, node).reasoner()
     counting = type(node) is sp.Sum
-    for switch in _switches(plain(body), counting):
+    switches = list(_switches(plain(body), counting))
+    if not counting and not inner.is_defined(body):
+        # A hole does no harm at the end of a range.
+        switches += [plain(t.base) for t in subterms(body) if t.is_Pow and t.exp.is_negative]
+    for switch in switches:
         if x not in free(switch) or binders(switch) or not inner.is_defined(switch):
             continue
         signs = inner.sign_of(switch)

@@ -25,6 +25,7 @@ from lindley_sym.tactics.algebra import plain
 from lindley_sym.tactics.breaks import first_break
 from lindley_sym.tactics.calculus import binders, under
 from lindley_sym.tactics.convolution import by_convolution
+from lindley_sym.tactics.far_tails import by_mills_ratio
 from lindley_sym.tactics.integration import direction, integral_value, split, turned
 from lindley_sym.tactics.prover import Prover, chained, resolved
 from lindley_sym.tactics.summation import is_short, sum_value
@@ -148,6 +149,8 @@ def _limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
     tails = [t for t in subterms(node.body) if isinstance(t, Tail)]
     moving = [t for t in tails if any(free(a) & set(node.bound_symbols) for a in t.args[1:])]
     if not moving:
+        with search.attempt():
+            return by_mills_ratio(search, context, node)
         return _by_simplifying(search, context, node)
     limits = [tail_limit(search, context, with_body(node, tail)) for tail in moving]
     return calculus.limit(context.using(*limits), node)

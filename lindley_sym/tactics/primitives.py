@@ -61,7 +61,8 @@ class Integrator:
         # Marked meanwhile, so that a method which comes back to this integrand stops.
         self._failed.add(shape)
         methods: list[Callable[[sp.Expr, int], sp.Expr]] = [self._reduced]
-        if not is_polynomial_in(shape, self.x) or not shape.has(sp.Add):
+        short = is_polynomial_in(shape, self.x) and degree(shape, self.x) <= _MAX_DEGREE
+        if not short or not shape.has(sp.Add):
             methods.insert(0, self._recognised)
         methods += [self._termwise, self._simplified, self._by_parts, self._by_substitution]
         for method in (*methods, self._monomials):

@@ -13,6 +13,7 @@ from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, equal
 from lindley_sym.kernel.claims import SIGNS
 from lindley_sym.kernel.reasoner import Reasoner
 from lindley_sym.kernel.terms import free, scope_of, with_body
+from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.program import check_time
 from lindley_sym.symbolic.vocabulary import inert
 from lindley_sym.tactics.algebra import inverse, plain
@@ -64,7 +65,8 @@ class Prover(ABC):
     def pivots(self, context: Context, since: int, among: Iterable[sp.Symbol]) -> Iterator[sp.Expr]:
         """The later doubts, in these variables only, whose sign is still open."""
         reasoner, allowed = context.reasoner(), set(among)
-        for doubt in dict.fromkeys(self.doubts[since:]):
+        # The sign of a tail's argument settles that of the tail, but not the other way round.
+        for doubt in sorted(dict.fromkeys(self.doubts[since:]), key=lambda d: d.has(Tail)):
             with suppress(*FAILURES):
                 if binders(doubt) or not free(doubt) & allowed or not reasoner.is_defined(doubt):
                     continue

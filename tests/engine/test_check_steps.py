@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from lindley_sym.engine.check_file import read_derivation
 from lindley_sym.engine.check_search import decide
 from lindley_sym.engine.counterexamples import Counterexample
+from lindley_sym.engine.long_sums import roughly
+from lindley_sym.errors import InputError
 from lindley_sym.kernel import Fact
 from lindley_sym.symbolic.program import time_limit
 
@@ -101,3 +103,28 @@ def test_sums_of_differences(coefficients, base, slip):
 def test_derivatives(coefficients, function, slip):
     formula = function(a * x) * polynomial(coefficients, x)
     both_ways(f"Derivative({formula}, x)", formula.diff(x), slip)
+
+
+@pytest.mark.parametrize(
+    ("steps", "kind"),
+    [
+        (["Derivative(x^(3/2), x)", "3*sqrt(x)/2"], "nonnegative"),
+        (["Derivative(beta_cdf(x, 2, 2), x)", "6*x*(1 - x)"], "[0, 1]"),
+    ],
+)
+def test_a_derivative_is_not_refuted_where_the_domain_ends(steps, kind):
+    assert verdict(steps, {"x": kind}) != "refuted"
+
+
+def test_a_limit_through_even_numbers_is_refused():
+    even = sp.Symbol("n", even=True, positive=True)
+    with pytest.raises(InputError, match="even or odd"):
+        verdict(["Limit((-1)^n, n, oo)", "1"], {even: "positive integer"})
+
+
+def test_bounds_on_a_long_sum_hold_its_value():
+    (formula,) = read_derivation(["Sum(1/k, (k, 1, 10^30))"]).lines[0][1:]
+    ball = roughly(formula, {})
+    # 30 log 10 plus Euler's constant.
+    assert ball.contains(69.6547684547229)
+    assert ball.rad() < 10
