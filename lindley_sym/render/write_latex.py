@@ -183,7 +183,10 @@ class LatexWriter(Writer):
 
     def notes(self, notes: Notes) -> str:
         style = r"\footnotesize\raggedright\parskip=0pt"
-        return f"\\nopagebreak{{{style}\n{self.blocks(notes.body)}{_END_OF_NOTES}"
+        body = self.blocks(notes.body)
+        if all(isinstance(block, Paragraph) for block in notes.body):
+            body = body.replace("\n\n", "\\par\\nobreak\n")  # A figure must not split them.
+        return f"\\nopagebreak{{{style}\n{body}{_END_OF_NOTES}"
 
     def figure(self, figure: Figure) -> str:
         size = r"width=\linewidth,height=0.52\textheight,keepaspectratio"
