@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Rejected, as_claim, integer
 from lindley_sym.kernel.terms import INFINITIES
@@ -15,7 +16,7 @@ from lindley_sym.symbolic.evaluate import evaluate
 from lindley_sym.symbolic.parser import parse
 from lindley_sym.symbolic.tokens import tokenize
 from lindley_sym.symbolic.vocabulary import free_variables
-from lindley_sym.toml_files import Section, choose
+from lindley_sym.toml_files import Section
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from lindley_sym.choices import choose
 from lindley_sym.engine.assumptions import Assumptions, read_assumptions
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Rejected, equal, integer
@@ -30,7 +31,7 @@ from lindley_sym.symbolic.vocabulary import (
     substitute,
 )
 from lindley_sym.tails.precision import working_precision
-from lindley_sym.toml_files import Section, choose, read_toml
+from lindley_sym.toml_files import Section, read_toml
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
 _RELATIONS = ("=", "<=", ">=", "<", ">")
