@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Digits, Json, Output, Status, emit_json
+from lindley_sym.cli.options import Digits, Json, Output, Status, emit_json, protect_inputs
 from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
 from lindley_sym.errors import InputError
 from lindley_sym.limits import SEARCH_SECONDS
@@ -61,6 +61,7 @@ def command(
     """
     if as_json and (format or fragment or bib):
         raise InputError("--json cannot go with --format, --fragment or --bib")
+    protect_inputs(output, file)
     printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
 
     from dataclasses import replace

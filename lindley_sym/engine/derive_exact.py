@@ -39,6 +39,7 @@ class Match:
     """`part` and `whole` are the two integrals of `derivations.one_sided`."""
 
     proof: Proof
+    prior: sp.Expr
     part: Fact
     whole: Fact
 
@@ -160,7 +161,7 @@ def prove_match(candidate: Candidate, prior: sp.Expr, total: Fact | None) -> Mat
     with suppress(Rejected):
         results.append(closed_p_value(proof, test, part))
     title = "The prior that makes the p-value a posterior probability"
-    return Match(proof.proves(*results, id=THEOREM, title=title), part, whole)
+    return Match(proof.proves(*results, id=THEOREM, title=title), prior, part, whole)
 
 
 def _by_closed_forms(proof: Argument, candidate: Candidate) -> tuple[Fact, Fact]:

@@ -8,17 +8,23 @@ from itertools import product
 import sympy as sp
 
 from lindley_sym import kernel
-from lindley_sym.derivations.one_sided import rescaled
+from lindley_sym.derivations.one_sided import between, rescaled
 from lindley_sym.derivations.quantities import named
-from lindley_sym.engine.derive_exact import THEOREM, Candidate, Match, assumed, setting
-from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
+from lindley_sym.engine.derive_exact import THEOREM, Match, assumed, setting
+from lindley_sym.engine.derive_forms import (
+    closed,
+    closed_p_value,
+    closed_posterior,
+    plainest,
+    posterior_of,
+)
 from lindley_sym.engine.derive_guesses import Slopes, varying_part
-from lindley_sym.engine.derive_model import Model
-from lindley_sym.engine.derive_weights import ceiling_of, flattening
+from lindley_sym.engine.derive_model import Model, ordinary_points
+from lindley_sym.engine.derive_weights import dominated, flattening, with_positive
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.expansion import tends_to
 from lindley_sym.kernel.ratios import Ratio
-from lindley_sym.kernel.terms import INFINITIES
+from lindley_sym.kernel.terms import INFINITIES, free
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.calculus import limit, under
@@ -75,10 +81,10 @@ def boundaries(model: Model, matching: sp.Expr) -> Iterator[Boundary]:
     for moves in sorted(tried, key=len):
         with suppress(Rejected):
             rest = _in_the_limit(context, gap, moves)
-            if rest == 0:
-                yield tuple(moves)
-            else:
+            if rest != 0:
                 unsolved.append((moves, rest))
+            elif moves:
+                yield tuple(moves)
     # What no end removes, a value inside the range may: Beta(a, b) matches at a = 0 and b = 1.
     for moves, rest in unsolved:
         unknown = [x for x in own if x in rest.free_symbols]
@@ -86,7 +92,7 @@ def boundaries(model: Model, matching: sp.Expr) -> Iterator[Boundary]:
         with suppress(NotImplementedError):
             for solution in sp.solve(list(terms), unknown, dict=True) if unknown else ():
                 more = [_towards(model, x, value) for x, value in solution.items()]
-                if all(more):
+                if more and all(more):
                     yield (*moves, *filter(None, more))
 
 
@@ -96,22 +102,42 @@ def _stages(boundary: Boundary, jointly: bool) -> tuple[Boundary, ...]:
     return *((a,) for a in boundary if a not in finite), *[finite] * bool(finite)
 
 
-def prove_limit(candidate: Candidate, match: Match, boundary: Boundary) -> Proof:
-    model, moving = candidate.model, {approach[0] for approach in boundary}
-    claims = assumed(model, candidate.conditions, model.prior)
+def widenings(model: Model) -> Iterator[Boundary]:
+    """Where a range such as (−c, c) has ends that only bound the prior, their limits."""
+    test = model.test
+    ends = sp.Tuple(*test.range).free_symbols - free(test.p_value) - {model.size}
+    own = [x for x in model.constants.ranges if x in ends]
+    for boundary in product(*(_ends(model, x) for x in own)) if own else ():
+        with suppress(Rejected):
+            reached = list(test.range)
+            for approach in boundary:
+                reasoner = model.constants.context.without([approach[0]]).reasoner()
+                values = (tends_to(reasoner, end, approach) for end in reached)
+                reached = [tidy(reasoner, v) if isinstance(v, Ratio) else v for v in values]
+            low, high = reached
+            around_null = model.constants.given(*between(low, test.null, high))
+            if low is not sp.oo and high is not -sp.oo and ordinary_points(around_null, 1):
+                yield tuple(sorted(boundary, key=lambda a: a[1] not in INFINITIES))
+
+
+def prove_limit(
+    model: Model, match: Match | None, conditions: tuple[Claim, ...], boundary: Boundary
+) -> Proof:
+    moving = {approach[0] for approach in boundary}
+    claims = assumed(model, conditions, model.prior)
     fixed = [claim for claim in claims if moving.isdisjoint(claim.free_symbols)]
     near = tuple(claim for claim in claims if claim not in fixed)
-    methods = [
-        partial(_by_closed_form, model=model, stages=stages)
-        for stages in dict.fromkeys(_stages(boundary, jointly) for jointly in (True, False))
-    ]
-    # A posterior without a name seldom has a closed form, and the search for one is slow.
-    place = len(methods) if posterior_of(model, model.prior).family else 0
-    methods.insert(place, partial(_by_domination, candidate=candidate, boundary=boundary))
+    orders = dict.fromkeys(_stages(boundary, jointly) for jointly in (True, False))
+    methods = [partial(_by_closed_form, match=match, stages=stages) for stages in orders]
+    if match:
+        # A posterior without a name seldom has a closed form, and the search for one is slow.
+        place = len(methods) if posterior_of(model, model.prior).family else 0
+        stages = _stages(boundary, jointly=True)
+        methods.insert(place, partial(_by_domination, match=match, stages=stages))
     failures = []
     for method in methods:
         try:
-            result = method(proof := Argument(setting(model), fixed), match, near)
+            result = method(proof := Argument(setting(model), fixed), model, near)
         except Rejected as error:
             failures.append(error)
         else:
@@ -121,14 +147,23 @@ def prove_limit(candidate: Candidate, match: Match, boundary: Boundary) -> Proof
 
 def _by_closed_form(
     proof: Argument,
-    match: Match,
-    near: tuple[Claim, ...],
     model: Model,
+    near: tuple[Claim, ...],
+    match: Match | None,
     stages: tuple[Boundary, ...],
 ) -> Fact:
-    if match.p_value is None:
-        raise Rejected("no closed form was found for the p-value")
-    test, fact = model.test, closed_posterior(proof, model, model.prior, near)
+    fact = closed_posterior(proof, model, model.prior, near)
+    return _in_stages(proof, model, fact, match, stages)
+
+
+def _in_stages(
+    proof: Argument, model: Model, fact: Fact, match: Match | None, stages: tuple[Boundary, ...]
+) -> Fact:
+    """Take the limits of the closed form that `fact` gives, and arrive at the p-value."""
+    if match and match.p_value:
+        p_value, reason = match.p_value, f"theorem {THEOREM}"
+    else:
+        p_value, reason = closed_p_value(proof, model.test), "its closed form"
     for place, stage in enumerate(stages, 1):
         gone = {approach[0] for approach in stage}
         given = [c for c in fact.assumptions if gone.isdisjoint(c.free_symbols)]
@@ -145,47 +180,64 @@ def _by_closed_form(
             )
         )
         if place == len(stages):
-            same = prove_claim(context, equal(value.claim.right, match.p_value.claim.right))
-            chain.eq(test.p_value, f"theorem {THEOREM}", same, match.p_value)
+            same = prove_claim(context, equal(value.claim.right, p_value.claim.right))
+            chain.eq(model.test.p_value, reason, same, p_value)
         fact = chain.qed()
     return fact
 
 
 def _by_domination(
-    proof: Argument, match: Match, near: tuple[Claim, ...], candidate: Candidate, boundary: Boundary
+    proof: Argument,
+    model: Model,
+    near: tuple[Claim, ...],
+    match: Match,
+    stages: tuple[Boundary, ...],
 ) -> Fact:
-    """Where the prior is the matching one times a weight that is at most 1, and tends to 1."""
-    model, test = candidate.model, candidate.model.test
-    inside = under(proof.context, match.whole.claim.left)
-    formula = _weight(inside, candidate, boundary, near)
+    """In the first stage a dominated weight flattens, and leaves a prior with a known posterior."""
+    test, (moves, *later) = model.test, stages
+    context, areas, plainer = proof.context, (match.part, match.whole), match.prior
+    if later:
+        moving = {approach[0] for approach in moves}
+        context = context.assume(*(c for c in near if moving.isdisjoint(c.free_symbols)))
+        inside = under(context, match.whole.claim.left)
+        shape = varying_part(inside.assume(*near).reasoner(), model.prior, test.parameter)
+        posterior = posterior_of(model, plainer := _in_the_limit(inside, shape, moves))
+        context = context.assume(*posterior.conditions)
+        part, whole = (closed(context, node) for node in test.integrals(posterior.kernel))
+        areas, near = (part, whole), tuple(c for c in near if c not in context.assumptions)
+    inside = under(context, areas[1].claim.left)
+    formula = _weight(inside, model.prior / plainer, test.parameter, moves, near)
     weight = named(formula, f"{test.fresh('w')}(#1)", test.parameter)
-    bounded = ceiling_of(inside.assume(*near), weight, [sp.S.One])
-    weighted = flattening(proof, (match.part, match.whole), bounded, boundary, near)
-    posterior, ratio = test.posterior_probability(model.prior), weighted.ratio.claim.left
-    close = proof.context.assume(*near, Claim(weighted.exist[1].claim.left, ">"))
-    cancelling = rescaled(close, test, model.prior, *weighted.exist)
-    pointwise = show(close, equal(posterior, ratio.body), *cancelling)
-    start, known = (
-        Limit(posterior, *boundary),
-        proof.context.using(*weighted.limits, weighted.ratio),
+    bounded = dominated(context, areas[1].claim.left, weight, moves, near)
+    near = tuple(claim for claim in bounded.assumptions if claim not in inside.assumptions)
+    weighted = flattening(proof, context, areas, bounded, moves, near)
+
+    probability, ratio = test.posterior_probability(model.prior), weighted.ratio.claim
+    close = with_positive(
+        context.assume(*near).using(*weighted.exist), weighted.exist[1].claim.left
     )
-    same = kernel.termwise(known, equal(start, ratio), pointwise)
-    return (
-        proof.calc("The posterior probability is the ratio of these integrals.", start)
-        .eq(ratio, "the constants cancel", same)
-        .eq(test.p_value, "the two limits above", weighted.ratio)
+    cancelling = rescaled(close, test, model.prior, *weighted.exist)
+    pointwise = show(close, equal(probability, ratio.left.body), *cancelling)
+    start, known = Limit(probability, *moves), context.using(*weighted.limits, weighted.ratio)
+    same = kernel.termwise(known, equal(start, ratio.left), pointwise)
+    value = plainest(context, ratio.right) if later else test.p_value
+    prose = "The posterior probability is the ratio of these integrals."
+    fact = (
+        proof.calc(prose, start, context.assumptions)
+        .eq(ratio.left, "the constants cancel", same)
+        .eq(value, "the two limits above", weighted.ratio)
         .qed()
     )
+    return _in_stages(proof, model, fact, match, tuple(later)) if later else fact
 
 
 def _weight(
-    context: Context, candidate: Candidate, boundary: Boundary, near: tuple[Claim, ...]
+    context: Context, ratio: sp.Expr, parameter: sp.Symbol, moves: Boundary, near: tuple[Claim, ...]
 ) -> sp.Expr:
-    model, (x, _, _) = candidate.model, boundary[0]
-    reasoner = context.assume(*near).reasoner()
-    shape = varying_part(reasoner, model.prior / candidate.prior, model.test.parameter)
-    for weight in (shape * x**power for power in (0, 2, 1, -1, -2)) if len(boundary) == 1 else ():
+    """A multiple of the `ratio` of two priors that tends to a positive number."""
+    shape = varying_part(context.assume(*near).reasoner(), sp.powsimp(ratio), parameter)
+    for weight in (shape * moves[0][0] ** power for power in (0, 2, 1, -1, -2)):
         with suppress(Rejected):
-            if _in_the_limit(context, weight, boundary) == 1:
+            if (level := _in_the_limit(context, weight, moves)).is_number and level.is_positive:
                 return weight
     raise Rejected("the prior was not shown to be a bounded weight times the matching one")

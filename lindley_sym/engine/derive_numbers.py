@@ -9,7 +9,7 @@ import mpmath
 import sympy as sp
 
 from lindley_sym.engine.budget import share
-from lindley_sym.engine.derive_asymptotic import moments
+from lindley_sym.engine.derive_growth import moments
 from lindley_sym.engine.derive_model import Model, ordinary_points, where
 from lindley_sym.engine.points import Point, holds_at
 from lindley_sym.errors import InputError, Undecided
@@ -187,8 +187,10 @@ def seems_asymptotic(sides: Sides, start: Point) -> bool:
 
     def moved(scale: int) -> Point:
         point = {**start, model.size: sp.Integer(scale)}
-        mean, variance = compiled(*moments(model.test))(point, 8)
-        value = sp.Rational(format_digits(mean + mpmath.sqrt(variance) / 2, 8))
+        # As one formula, since a mean that is exactly 0 has no digits to certify.
+        mean, variance = moments(model.test)
+        (held,) = compiled(mean + sp.sqrt(variance) / 2)(point, 8)
+        value = sp.Rational(format_digits(held, 8))
         return point | {model.test.statistic: sp.floor(value) if model.test.discrete else value}
 
     return _seems_to_close(sides, moved)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sympy as sp
@@ -20,8 +20,9 @@ from lindley_sym.engine.derive_exact import (
     with_reach,
 )
 from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
-from lindley_sym.engine.derive_limit import Boundary, boundaries, prove_limit
+from lindley_sym.engine.derive_limit import Boundary, boundaries, prove_limit, widenings
 from lindley_sym.engine.derive_model import Model, typed, unimplied
+from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim, Fact, Rejected
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.tactics.calc import Argument
@@ -114,7 +115,7 @@ class _Search:
         needed = list(proofs[-1].assumptions) if proofs else []
         fixed_support = test.in_support(test.statistic, test.parameter)
         known = model.constants.context.assume(*fixed_support, *model.of_data)
-        chains = (chain.fact for proof in proofs for chain in proof.chains)
+        chains = (each.fact for proof in proofs for each in proof.chains)
         return {
             "proofs": proofs,
             "conditions": tuple(unimplied(known, [c for c in needed if c.relation != "="])),
@@ -122,14 +123,14 @@ class _Search:
         }
 
     def limit(self) -> Progress | None:
-        if self.candidate is None:
-            return None
-        for boundary in islice(boundaries(self.model, self.candidate.prior), _MOST_BOUNDARIES):
+        model, candidate = self.model, self.candidate
+        flattening = boundaries(model, candidate.prior) if candidate else ()
+        for boundary in islice(chain(widenings(model), flattening), _MOST_BOUNDARIES):
             self.boundaries.append(boundary)
             try:
-                if self.doubt or self.match is None:
-                    raise Rejected(self.doubt or self.why_no_match)
-                proof = prove_limit(self.candidate, self.match, boundary)
+                if self.doubt:
+                    raise Rejected(self.doubt)
+                proof = prove_limit(model, self.match, self.conditions, boundary)
             except Rejected as error:
                 self.failures.setdefault("limit", str(error))
             else:
@@ -161,7 +162,13 @@ class _Search:
                 progress["forms"] += (closed_posterior(scrap, model, model.prior),)
         conditions = (*self.conditions, *posterior.conditions)
         sides = numbers.Sides(model, model.prior, progress["forms"])
-        example = numbers.counterexample(sides, conditions)
+        try:
+            example = numbers.counterexample(sides, conditions)
+        except InputError:
+            if not (self.match and self.boundaries):
+                raise
+            # The posterior may be proper only close to the matching prior.
+            return progress | {"conditions": (), "reason": self.failures["limit"]}
         if example and self.upper is None:
             other_tail = numbers.Sides(model.with_test(upper=False), model.prior, sides.forms)
             example = numbers.counterexample(other_tail, conditions) and example

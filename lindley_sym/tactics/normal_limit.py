@@ -1,14 +1,18 @@
 """Gamma and beta tails whose shapes grow tend to normal ones, by Stirling and Scheffé."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import product
 
 import sympy as sp
 
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
-from lindley_sym.kernel.expansion import Expansion
+from lindley_sym.kernel.expansion import Expansion, require_eventually
+from lindley_sym.kernel.ratios import Ratio
 from lindley_sym.kernel.reasoner import domain
-from lindley_sym.kernel.terms import INFINITIES, fresh, over, range_of, substitute
+from lindley_sym.kernel.terms import INFINITIES, free, fresh, over, range_of, substitute
 from lindley_sym.symbolic.functions import (
     BetaTail,
     GammaTail,
@@ -69,11 +73,20 @@ def _leading_root(context: Context, expr: sp.Expr, approach: Approach) -> sp.Exp
     return sp.sqrt(tidy(reasoner, coefficient)) * approach[0] ** (power.expr / 2)
 
 
-def normal_limit(proof: Argument, tail: Tail, approach: Approach) -> Fact:
+def _factor_signs(context: Context, point: Ratio, approach: Approach) -> Iterator[Claim]:
+    """The signs that a quotient's factors have in the end, without which it cannot be cleared."""
+    reasoner = context.reasoner()
+    for (factor, _), relation in product(point.factors()[1], "><"):
+        with suppress(Rejected):
+            require_eventually(reasoner, claim := Claim(factor.expr, relation), approach)
+            yield claim
+
+
+def normal_limit(proof: Argument, tail: Tail, approach: Approach, name: str = "g") -> Fact:
     """Write into `proof` that a gamma or beta tail tends to Φ of something, as n → ∞.
 
     The point must stay within a bounded number of standard deviations of the mean. Whatever the
-    proof assumes of n itself is not used.
+    proof assumes of n itself is not used. The rescaled density is printed as `name`.
     """
     n = approach[0]
     outer = proof.context.without([n])
@@ -83,11 +96,14 @@ def normal_limit(proof: Argument, tail: Tail, approach: Approach) -> Fact:
     u = fresh("u", tail, *(side for c in outer.assumptions for side in (c.left, c.right)))
 
     close = outer.assume(n > 0, *interior(tail))
+    if n in free(sp.denom(tail.args[0])):
+        quotients = map(close.reasoner().normal, (tail.args[0], tail.args[0] / scale))
+        close = close.assume(*(c for q in quotients for c in _factor_signs(outer, q, approach)))
     values = {_SCALE: scale, **dict(zip((_POINT, *_SHAPES), tail.args, strict=False))}
     whole, part = (kernel.instantiate(close, fact, values) for fact in _rescaled(tail.func))
     body, variable, low, high = range_of(part.claim.left)
     formula = substitute(body, {variable: u})
-    density = Named(formula, "g_{#1}(#2)", "g_#1(#2)", n, u)
+    density = Named(formula, name + "_{#1}(#2)", name + "_#1(#2)", n, u)
     bell = normal_pdf(u + point)
     integral = over(sp.Integral, density, u, low, high)
     normal_mass = over(sp.Integral, bell, u, *((0, sp.oo) if tail.upper else (-sp.oo, 0)))
@@ -109,7 +125,8 @@ def normal_limit(proof: Argument, tail: Tail, approach: Approach) -> Fact:
     ).eq(scale.body, "definition").qed()
     (
         proof.calc(
-            "Measure the variable from the point of the tail, in that unit. Its density is g.",
+            "Measure the variable from the point of the tail, in that unit. "
+            f"Its density is {name}.",
             Limit(density, approach),
         )
         .eq(Limit(formula, approach), "definition", stirling)

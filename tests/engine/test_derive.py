@@ -112,9 +112,29 @@ def test_a_prior_that_is_nearly_matching_differs():
     assert derive(WAITING, prior="theta^(-1 - 1e-40)").verdict == "differs"
 
 
+def test_a_prior_that_vanishes_at_the_null_does_not_wash_out():
+    finding = derive(
+        density="sqrt(n/(2*pi)) * exp(-n*(x - theta)^2/2)",
+        statistic="x",
+        support=["-oo", "oo"],
+        parameter="theta",
+        range=["-oo", "oo"],
+        prior="theta^2/(1 + theta^4)",
+        null="0",
+        size="n",
+        assume={"n": "positive integer"},
+        timeout=120,
+    )
+    assert finding.verdict == "differs"
+
+
 def test_differs_is_withheld_where_a_limit_seems_to_hold():
     hyperparameters = {"mu": "positive", "a": "positive", "b": "positive"}
-    finding = derive(WAITING, prior="theta^(a-1) * exp(-b*theta)", assume=hyperparameters)
+    keys = WAITING | {"prior": "theta^(a-1) * (1 + theta)^b", "assume": hyperparameters}
+    # Its posterior is proper only if a + b < 1, which is no reason to refuse it.
+    assert derive(keys).verdict == "undecided"
+
+    finding = derive(keys, density="x^5 * exp(-x/theta) / (120 * theta^6)")
     assert finding.verdict == "undecided"
     assert "limit" in finding.reason
     assert finding.counterexample is not None
@@ -216,3 +236,11 @@ def test_any_model_gets_a_verdict_or_one_line(changes):
         assert "\n" not in str(error)
     else:
         assert f"Verdict: {finding.verdict}" in str(finding)
+
+
+def test_the_output_may_not_overwrite_the_model(tmp_path, capsys):
+    file = tmp_path / "model.toml"
+    file.write_bytes(EXAMPLE.read_bytes())
+    assert main(["derive", str(file), "--json", "-o", str(file)]) == 2
+    assert "overwrite" in capsys.readouterr().err
+    assert file.read_bytes() == EXAMPLE.read_bytes()

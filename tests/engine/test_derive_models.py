@@ -31,7 +31,10 @@ def test_verdict_and_matching_prior(name):
     if verdict == "exact":
         assert (results[0].claim.left, results[0].claim.right) == (p_value, posterior)
     elif verdict == "limit":
-        assert results[0].claim.left == Limit(posterior, *finding.limit)
+        inner, approaches = results[0].claim.left, ()
+        while isinstance(inner, Limit):
+            inner, approaches = inner.body, (*inner.approaches, *approaches)
+        assert (inner, approaches) == (posterior, finding.limit)
         assert results[0].claim.right == p_value
     elif verdict == "asymptotic":
         assert results[-1].claim.left.approaches[0][:2] == (finding.model.size, sp.oo)
