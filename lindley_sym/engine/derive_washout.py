@@ -11,7 +11,7 @@ from lindley_sym.engine.derive_exact import THEOREM, Match
 from lindley_sym.engine.derive_forms import closed, plainest, posterior_of
 from lindley_sym.engine.derive_growth import Growth
 from lindley_sym.engine.derive_guesses import varying_part
-from lindley_sym.engine.derive_model import Model
+from lindley_sym.engine.derive_model import Model, unimplied
 from lindley_sym.engine.derive_weights import with_positive
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
 from lindley_sym.kernel.expansion import tends_to
@@ -36,7 +36,7 @@ def by_washing_out(model: Model, match: Match | None, conditions: tuple[Claim, .
         chain = proof.calc(prose, test.p_value, close.assumptions)
         p_value, limits = chain.eq(part, f"theorem {THEOREM}", match.part).qed(), []
     else:
-        close = close.assume(*posterior_of(model, reference).conditions)
+        close = close.assume(*unimplied(close, list(posterior_of(model, reference).conditions)))
         p_value = growth.p_value(match, close.assumptions)
         limits = growth.normal_limits(substitute(p_value.claim.right, growth.held))
         one = _normalised(growth, close, reference)
@@ -72,7 +72,7 @@ def _reference(model: Model, match: Match | None) -> tuple[sp.Expr, sp.Expr]:
         with suppress(Rejected):
             if not any(tends_to(outer.reasoner(), weight, end) in INFINITIES for end in ends):
                 return prior, named(weight, f"{test.fresh('w')}(#1)", theta)
-    raise Rejected("the posterior has no known family, and no bound was found for the prior")
+    raise Rejected("the prior was not shown to be a bounded weight times a plainer one")
 
 
 def _smooth(growth: Growth, context: Context) -> Context:
