@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Json, Output, Status, emit, emit_json, protect_inputs
+from lindley_sym.cli.options import Json, Output, Status, emit, emit_json
 from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
-from lindley_sym.errors import InputError
 from lindley_sym.limits import SEARCH_SECONDS
 
 
@@ -40,11 +39,7 @@ def command(
       lindley check derivation.toml
       lindley check derivation.toml --format pdf -o proof.pdf
     """
-    if as_json and (format or fragment or bib):
-        raise InputError("--json cannot go with --format, --fragment or --bib")
-    protect_inputs(output, file)
-    protect_inputs(bib, file)
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
+    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json, file)
 
     from lindley_sym.engine.check import check
     from lindley_sym.render.checks import to_json

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Digits, Json, Output, Status, emit_json, protect_inputs
+from lindley_sym.cli.options import Digits, Json, Output, Status, assignments, emit_json
 from lindley_sym.cli.proof_options import Bib, Detail, Format, Fragment, ProofOutput, Rename, Width
-from lindley_sym.errors import InputError
 from lindley_sym.limits import SEARCH_SECONDS
 
 
@@ -59,17 +58,14 @@ def command(
       lindley derive model.toml --at s=31.5,n=20,mu=1,a=2,b=1 --digits 40 --brief
       lindley derive model.toml -o proof.pdf
     """
-    if as_json and (format or fragment or bib):
-        raise InputError("--json cannot go with --format, --fragment or --bib")
-    protect_inputs(output, file)
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
+    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json, file)
 
     from dataclasses import replace
 
     from lindley_sym.engine.derive import derive
     from lindley_sym.render.findings import summary, to_json
 
-    finding = derive(file, at=_values(at) if at else None, digits=digits, timeout=timeout)
+    finding = derive(file, at=assignments(at, "--at") or None, digits=digits, timeout=timeout)
     finding = replace(finding, proofs=()) if brief else finding
     if as_json:
         emit_json(to_json(finding, printing.rename), output)
@@ -77,16 +73,3 @@ def command(
         printing.emit(finding.proofs, preface=summary(finding, printing.rename))
     if finding.verdict == "undecided" or (at and finding.values is None):
         raise typer.Exit(Status.UNDECIDED)
-
-
-def _values(lists: list[str]) -> dict[str, str]:
-    from lindley_sym.models.inputs import split_list
-
-    values: dict[str, str] = {}
-    for pair in (pair for text in lists for pair in split_list(text)):
-        name, _, value = (part.strip() for part in pair.partition("="))
-        if not name or not value:
-            raise InputError(f"--at takes NAME=VALUE, not {pair[:40]!r}")
-        if values.setdefault(name, value) != value:
-            raise InputError(f"--at gives {name[:40]} twice")
-    return values

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lindley_sym.cli.options import Digits, FormulaCommand, Json, Output, emit, emit_json, stoppable
+from lindley_sym.cli.options import (
+    Digits,
+    FormulaCommand,
+    Json,
+    Output,
+    assignments,
+    emit,
+    emit_json,
+    stoppable,
+)
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.limits import EVALUATION_SECONDS, MAX_FORMULA_LENGTH, MAX_SEARCH_SECONDS
 
@@ -48,10 +57,7 @@ def command(
 
     evaluator = compiled(_standard_input() if formula == "-" else formula.lstrip(" "))
     values: dict[str, str] = {}
-    for pair in at or ():
-        name, _, value = (part.strip() for part in pair.partition("="))
-        if not value:
-            raise InputError(f"--at takes NAME=VALUE, not {pair[:40]!r}")
+    for name, value in assignments(at, "--at").items():
         if name_of(name) in values:
             raise InputError(f"--at gives {name} twice")
         if name_of(name) not in (x.name for x in evaluator.variables):

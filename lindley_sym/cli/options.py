@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
@@ -158,3 +158,21 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
     from rich.progress import track
 
     yield from track(items, description, total, console=Console(stderr=True), transient=True)
+
+
+def assignments(
+    texts: Sequence[str] | None, option: str, form: str = "NAME=VALUE"
+) -> dict[str, str]:
+    """The NAME=VALUE pairs of an option that is repeated, or that lists them with commas."""
+    if not texts:
+        return {}
+    from lindley_sym.models.inputs import split_list
+
+    values: dict[str, str] = {}
+    for pair in (pair for text in texts for pair in split_list(text)):
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not name or not value:
+            raise InputError(f"{option} takes {form}, not {pair[:40]!r}")
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{option} gives {name[:40]} twice")
+    return values

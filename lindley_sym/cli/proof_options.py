@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lindley_sym.choices import choose
-from lindley_sym.cli.options import emit
+from lindley_sym.cli.options import assignments, emit, protect_inputs
 from lindley_sym.errors import InputError
 from lindley_sym.files import write_whole
 
@@ -78,17 +78,6 @@ def chosen_format(
     return chosen
 
 
-def renamings(pairs: Sequence[str] | None) -> dict[str, str]:
-    renamed: dict[str, str] = {}
-    for pair in (pair for text in pairs or () for pair in text.split(",")):
-        old, _, new = (part.strip() for part in pair.partition("="))
-        if not old or not new:
-            raise InputError(f"--rename takes OLD=NEW, as in theta=pi, not {pair!r}")
-        if renamed.setdefault(old, new) != new:
-            raise InputError(f"--rename gives {old} two new names")
-    return renamed
-
-
 @dataclass(frozen=True)
 class ProofOutput:
     """Where and how to print proofs. `read` it before the work, so bad options fail fast."""
@@ -111,7 +100,13 @@ class ProofOutput:
         fragment: bool = False,
         bib: Path | None = None,
         width: float | None = None,
+        as_json: bool = False,
+        source: str | None = None,
     ) -> "ProofOutput":
+        if as_json and (format or fragment or bib):
+            raise InputError("--json cannot go with --format, --fragment or --bib")
+        for target in (output, bib):
+            protect_inputs(target, source)
         fragment = fragment or bib is not None
         chosen = chosen_format(format, output, "latex" if fragment else "text")
         if bib is not None and chosen != "latex":
@@ -119,7 +114,9 @@ class ProofOutput:
         if bib is not None and output is not None and bib.resolve() == output.resolve():
             raise InputError("--bib and -o name the same file")
         detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
-        return cls(chosen, output, detail, renamings(rename), fragment, bib, width)
+        return cls(
+            chosen, output, detail, assignments(rename, "--rename", "OLD=NEW"), fragment, bib, width
+        )
 
     def emit(
         self, proofs: Sequence["Proof"], title: str = "", preface: Sequence["Block"] = ()

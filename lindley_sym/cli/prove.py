@@ -34,9 +34,7 @@ def command(
     """
     if bool(ids) == every:
         raise InputError("name theorems (see `lindley list`) or give --all" + ", not both" * every)
-    if as_json and (format or fragment or bib):
-        raise InputError("--json cannot go with --format, --fragment or --bib")
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width)
+    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json)
 
     from lindley_sym.derivations import prove, theorems
 

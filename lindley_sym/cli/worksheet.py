@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from lindley_sym.cli.options import Output, emit
-from lindley_sym.cli.proof_options import Format, Rename, chosen_format, renamings
+from lindley_sym.cli.options import Output, assignments, emit
+from lindley_sym.cli.proof_options import Format, Rename, chosen_format
 from lindley_sym.errors import InputError
 from lindley_sym.files import write_whole
 
@@ -38,7 +38,7 @@ def command(
       lindley worksheet beta-posterior --blank 2 -o sheet.pdf --answers answers
       lindley worksheet beta-posterior --blank 2 --key -o key.pdf
     """
-    chosen, renamed = chosen_format(format, output), renamings(rename)
+    chosen, renamed = chosen_format(format, output), assignments(rename, "--rename", "OLD=NEW")
     blanks = None if blank is None else _step_numbers(",".join(blank))
     if renamed and answers is not None:
         raise InputError("answer files use the proof's own names: leave out --rename or --answers")
