@@ -69,18 +69,21 @@ def within(reasoner: Reasoner, node: sp.Expr, fact: Fact) -> Reasoner:
     return inner
 
 
+def ranges_alike(node: sp.Expr, other: sp.Expr) -> bool:
+    """Whether `other` is the same binder as `node`, but for its body."""
+    return (
+        type(other) is type(node)
+        and scope_of(other)[1] == scope_of(node)[1]
+        and identity(with_body(other, sp.S.One)) == identity(with_body(node, sp.S.One))
+    )
+
+
 def combination(node: sp.Expr, expr: sp.Expr) -> sp.Expr:
     """The body of `expr`, a linear combination of binders that range as `node` does."""
     terms = []
     for term in sp.Add.make_args(expr) if expr != 0 else ():
         factors = list(sp.Mul.make_args(term))
-        alike = [
-            f
-            for f in factors
-            if type(f) is type(node)
-            and scope_of(f)[1] == scope_of(node)[1]
-            and identity(with_body(f, sp.S.One)) == identity(with_body(node, sp.S.One))
-        ]
+        alike = [f for f in factors if ranges_alike(node, f)]
         if alike:
             factors.remove(alike[0])
         if not alike or any(not free(f).isdisjoint(scope_of(node)[1]) for f in factors):

@@ -275,8 +275,7 @@ class Reasoner(SignProver):
             raise Rejected(f"cannot show that {expr} has a derivative")
         self._require_domain(expr, [x])
         if invites_guess(expr):
-            # SymPy does not look inside a name.
-            names = (arg if arg.is_Atom else Named(arg, "(#1)", "(#1)", arg) for arg in expr.args)
+            names = (arg if arg.is_Atom else shielded(arg) for arg in expr.args)
             expr = expr.func(*names, evaluate=False)
         return sp.Add(
             *(
@@ -317,7 +316,8 @@ class Reasoner(SignProver):
                 self.inside([variable], [Claim(variable, "=", end)]).require_continuous(
                     body, [variable]
                 )
-                height = shielded(substitute(body, {variable: end}))
+                height = substitute(body, {variable: end})
+                height = shielded(height) if invites_guess(height) else height
                 total += direction * height * self.derivative(end, x)
         return total
 

@@ -291,7 +291,7 @@ def invites_guess(node: sp.Expr) -> bool:
 
 def shielded(node: sp.Expr) -> sp.Expr:
     """`node`, safe to use in SymPy's arithmetic, which does not look inside a name."""
-    return Named(node, "(#1)", "(#1)", node) if invites_guess(node) else node
+    return Named(node, "(#1)", "(#1)", node)
 
 
 def substitute(

@@ -13,7 +13,7 @@ import sympy as sp
 from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, as_claim, equal
 from lindley_sym.kernel.integrals import end_limits
-from lindley_sym.kernel.limits import combination
+from lindley_sym.kernel.limits import combination, ranges_alike
 from lindley_sym.kernel.reasoner import difference
 from lindley_sym.kernel.sums import telescoped
 from lindley_sym.kernel.terms import (
@@ -111,7 +111,6 @@ def termwise(*by: Justification, given: Iterable[Claim | sp.Rel] = ()) -> Tactic
 
     def proportional(context: Context, node: sp.Expr, other: sp.Expr) -> Fact:
         body, variables, _ = scope_of(node)
-        combination(node, other)
         factor = sp.S.One
         with suppress(Rejected):
             facts = (each for each in by if isinstance(each, Fact))
@@ -126,15 +125,18 @@ def termwise(*by: Justification, given: Iterable[Claim | sp.Rel] = ()) -> Tactic
             yield relate(context, claim)
             return
         for node in left:
-            failure = Rejected(f"nothing on the other side ranges as {node} does")
-            for pair in (p for other in right for p in ((node, other), (other, node))):
+            failures = []
+            alike = (other for other in right if ranges_alike(node, other))
+            for pair in (p for other in alike for p in ((node, other), (other, node))):
                 try:
                     yield proportional(context, *pair)
                     break
                 except Rejected as error:
-                    failure = error if "ranges as" in str(failure) else failure
+                    failures.append(error)
             else:
-                raise failure
+                if failures:
+                    raise failures[0]
+                raise Rejected(f"nothing on the other side ranges as {node} does")
 
     return tactic
 
