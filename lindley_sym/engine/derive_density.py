@@ -10,12 +10,13 @@ from lindley_sym.derivations.one_sided import between
 from lindley_sym.engine.assumptions import Assumptions, Range
 from lindley_sym.engine.budget import share
 from lindley_sym.engine.derive_forms import closed
-from lindley_sym.engine.derive_model import Model, ordinary_points, typed, where
+from lindley_sym.engine.derive_model import Model, ordinary_points, where
 from lindley_sym.engine.points import sample_points, sign_at
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
 from lindley_sym.kernel.terms import INFINITIES, free, subterms
 from lindley_sym.symbolic.evaluate import Undefined, evaluate
+from lindley_sym.symbolic.writing import typed
 from lindley_sym.tactics.search import prove_claim
 from lindley_sym.tactics.tidy import tidy
 from lindley_sym.tails.precision import format_digits

@@ -83,11 +83,6 @@ def ordinary_points(assumptions: Assumptions, most: int) -> list[Point]:
     return list(islice(Sampler(assumptions).ordinary(), most))
 
 
-def typed(formula: object) -> str:
-    """A formula as it could be typed in a model file."""
-    return str(formula).replace("Abs(", "abs(")
-
-
 def where(point: Point) -> str:
     return " at " * bool(point) + ", ".join(f"{x} = {show(value)}" for x, value in point.items())
 

@@ -21,10 +21,11 @@ from lindley_sym.engine.derive_exact import (
 )
 from lindley_sym.engine.derive_forms import closed_posterior, posterior_of
 from lindley_sym.engine.derive_limit import Boundary, boundaries, prove_limit, widenings
-from lindley_sym.engine.derive_model import Model, typed, unimplied
+from lindley_sym.engine.derive_model import Model, unimplied
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim, Fact, Rejected
 from lindley_sym.symbolic.notation import Named
+from lindley_sym.symbolic.writing import typed
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.proof import Proof
 

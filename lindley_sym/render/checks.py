@@ -21,6 +21,7 @@ from lindley_sym.render.document import (
 )
 from lindley_sym.render.formats import write
 from lindley_sym.render.formulas import Row, Typesetter
+from lindley_sym.symbolic.writing import typed
 from lindley_sym.tails.precision import format_digits
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def _setting(x: sp.Symbol, value: sp.Expr, typesetter: Typesetter) -> Math:
 def exact_text(value: sp.Expr) -> str:
     """A decimal where one is exact, and otherwise a formula that `lindley eval` reads."""
     if not value.is_Rational:
-        return str(value).replace("E", "exp(1)")
+        return typed(value)
     places = max(sp.multiplicity(2, value.q), sp.multiplicity(5, value.q))
     if 10**places % value.q:
         return str(value)

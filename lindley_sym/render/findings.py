@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from lindley_sym.engine.derive_model import typed
 from lindley_sym.kernel import Claim
 from lindley_sym.models.distributions import Truncated
 from lindley_sym.models.inputs import show
@@ -23,6 +22,7 @@ from lindley_sym.render.document import (
 )
 from lindley_sym.render.formulas import Typesetter
 from lindley_sym.render.layout import Style
+from lindley_sym.symbolic.writing import typed
 from lindley_sym.tails.precision import format_digits
 
 if TYPE_CHECKING:

@@ -3,35 +3,18 @@
 import json
 
 import sympy as sp
-from sympy.printing.str import StrPrinter
 
 from lindley_sym.errors import InputError
 from lindley_sym.kernel.claims import INTEGER, SIGNS, Claim
 from lindley_sym.render.conditions import rising
 from lindley_sym.symbolic.notation import Limit, unfold
 from lindley_sym.symbolic.parser import parse
+from lindley_sym.symbolic.writing import typed
 from lindley_sym.tactics.proof import Chain
 
 
-class _Syntax(StrPrinter):
-    printmethod = "_derivation_syntax"  # Not the nodes' own `str`.
-
-    def _print_Limit(self, limit: Limit) -> str:
-        # A file has no joint limit. Here one exists, so the limits in turn are the same.
-        written = self._print(limit.body)
-        for variable, point, side in limit.approaches:
-            written = f"Limit({written}, {variable}, {self._print(point)}, {side})"
-        return written
-
-    def _print_Exp1(self, _: sp.Expr) -> str:
-        return "exp(1)"
-
-    def _print_Dummy(self, dummy: sp.Dummy) -> str:
-        return f"{dummy.name}_{dummy.dummy_index % 1000}"
-
-
 def _written(formula: sp.Expr) -> str:
-    text = _Syntax().doprint(formula).replace("**", "^")
+    text = typed(formula).replace("**", "^")
     parse(text, as_typed=True)
     return text
 
