@@ -10,7 +10,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from lindley_sym.numerics.analytic import disc
-from lindley_sym.numerics.arithmetic import ONE, Unsure, Value, exp, require
+from lindley_sym.numerics.arithmetic import ONE, Unsure, Value, exp, is_integer, require
 from lindley_sym.numerics.asymptotics.expansions import BallExpansion
 from lindley_sym.numerics.asymptotics.operations import EXPANDED
 from lindley_sym.numerics.integration.quadrature import quadrature
@@ -77,13 +77,19 @@ class _Kernel:
 
     def __call__(self, r: arb) -> arb:
         if not r.rad() < _NARROW * r.min(1):
-            return arb(0, self.bound(acb(r)))
+            return arb(0, self._size(acb(r)))
         # At the mode, z = mode − n/mode.
         step = r - self.mode
         ratio = step / self.mode
         return (self.n * (ratio.log1p() - ratio) - step * step / 2).exp()
 
     def bound(self, box: acb) -> arb:
+        # Unless n is whole, rⁿ has a branch point at 0.
+        if not (box.real > 0 or is_integer(self.n)):
+            raise Unsure
+        return self._size(box)
+
+    def _size(self, box: acb) -> arb:
         """On the real line g falls away from the mode. Off it, |r|ⁿ and exp(y²/2) both grow."""
         x, y = box.real, box.imag.abs_upper()
         if not x > 0:
