@@ -114,15 +114,15 @@ class Lambdified:
     def _on_doubles(self, given: dict[str, Any]) -> Sequence[Any]:
         import numpy as np
 
-        from lindley_sym.numerics.arrays.compiler import array_function
+        from lindley_sym.numerics.arrays.blocks import on_arrays
 
         doubles = {name: _doubles(value, name) for name, value in given.items()}
-        results = array_function(self._evaluator.exprs)(doubles)
+        results = on_arrays(self._evaluator.exprs, doubles)
         for condition in (*self._conditions.each, *self._evaluator.conditions.each):
             if condition.list:
                 condition.require(given)
                 continue
-            (gap,) = array_function(compiled(condition.gap).exprs)(doubles)
+            (gap,) = on_arrays(compiled(condition.gap).exprs, doubles)
             if np.all(holds := np.isin(np.sign(gap), list(condition.signs))):
                 continue
             if (claim := condition.claim) in self._hypotheses:

@@ -79,7 +79,6 @@ def _with_shapes(tail: Callable[..., Any]) -> Callable[..., Any]:
 ON_DOUBLES: dict[type, Callable[..., Any]] = {
     sp.Pow: power,
     sp.exp: np.exp,
-    sp.log: lambda x: np.log(positive(x)),
     sp.Abs: np.abs,
     sp.sign: np.sign,
     sp.floor: np.floor,
