@@ -5,17 +5,12 @@ With n the effective size, the statistic is noncentral t with noncentrality δ�
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import sympy as sp
 
 from lindley_sym.errors import InputError
+from lindley_sym.numerics.integration.cauchy_prior import below_zero, joint, whole_line
 from lindley_sym.numerics.integration.noncentral import t_likelihood_ratio
-from lindley_sym.symbolic.functions import normal_pdf, variables
-from lindley_sym.symbolic.literal import inert
-from lindley_sym.symbolic.terms import replaced
-
-_z, _effect, _t, _df, _c = variables("z delta t nu c")
 
 
 @dataclass(frozen=True)
@@ -46,29 +41,16 @@ class TTest:
 
     def marginal(self, scale: sp.Expr, low: sp.Expr = -sp.oo, high: sp.Expr = sp.oo) -> sp.Expr:
         """The likelihood ratio times the Cauchy density, integrated from `low` to `high`."""
+        t, df, size = self.statistic, self.df, self.size
         if (low, high) == (-sp.oo, sp.oo):
-            return self._whole_line(scale)
+            return whole_line().at(t, df, size * scale**2)
+        if (low, high) in ((-sp.oo, 0), (0, sp.oo)):
+            return below_zero().at(t if high == 0 else -t, df, size, scale)
         # The half-line that holds the estimate is the whole line less the other half, which
         # is found directly and so is right however small it is.
-        estimate = self.statistic / sp.sqrt(self.size)
+        estimate = t / sp.sqrt(size)
         if high == sp.oo and (estimate - low).is_positive:
-            return self._whole_line(scale) - self.marginal(scale, -sp.oo, low)
+            return self.marginal(scale) - self.marginal(scale, -sp.oo, low)
         if low == -sp.oo and (high - estimate).is_positive:
-            return self._whole_line(scale) - self.marginal(scale, high, sp.oo)
-        prior = scale / (sp.pi * (scale**2 + _effect**2))
-        return sp.Integral(self.likelihood_ratio(_effect) * prior, (_effect, low, high))
-
-    def _whole_line(self, scale: sp.Expr) -> sp.Expr:
-        given = {_t: self.statistic, _df: self.df, _c: self.size * scale**2}
-        return replaced(_normal_mixture(), given, lambda node, args: inert(type(node), *args))
-
-
-@cache
-def _normal_mixture() -> sp.Expr:
-    """δ is normal with standard deviation scale/|z|, for a standard normal z.
-
-    Given z, the statistic is a scaled central t, so only z is left to integrate over. Here c is the
-    size times the squared scale.
-    """
-    gain = (1 + _t**2 * _c / ((_df + _t**2) * _z**2 + _df * _c)) ** ((_df + 1) / 2)
-    return sp.Integral(2 * normal_pdf(_z) * _z / sp.sqrt(_z**2 + _c) * gain, (_z, 0, sp.oo))
+            return self.marginal(scale) - self.marginal(scale, high, sp.oo)
+        return joint(t, df, size, scale, low, high)

@@ -10,19 +10,20 @@ import sympy as sp
 from flint import arb, fmpq
 
 from lindley_sym.errors import InputError
-from lindley_sym.numerics.arithmetic import Unsure, Value, require
+from lindley_sym.numerics.arithmetic import Unsure, Value, is_infinite, require
 from lindley_sym.numerics.convert import to_expression
 from lindley_sym.numerics.lists import element
 from lindley_sym.numerics.program import Kind, Program
 from lindley_sym.symbolic.claims import INTEGER, SIGNS, Claim
 from lindley_sym.symbolic.literal import difference, inert
 from lindley_sym.symbolic.notation import Element
-from lindley_sym.symbolic.terms import BINDERS
+from lindley_sym.symbolic.terms import BINDERS, free, replaced
 from lindley_sym.symbolic.vocabulary import FUNCTIONS, Special, by_definition
 
 # Given a closed Integral, Sum or Limit: an expression that is known to equal it, or None.
 ClosedForm = Callable[[sp.Expr], sp.Expr | None]
 _CLOSED_FORM: ContextVar[ClosedForm | None] = ContextVar("closed_form", default=None)
+_SHORTCUTS: list["Shortcut"] = []
 
 
 @contextmanager
@@ -70,11 +71,57 @@ def _bind(node: sp.Expr) -> tuple[Callable[..., Any], Sequence[sp.Expr]]:
         return Definition(type(node)), node.args
     if not isinstance(node, BINDERS):
         raise InputError(f"{type(node).__name__} cannot be used in a formula")
+    for shortcut in _SHORTCUTS:
+        if arguments := shortcut.arguments_in(node):
+            return shortcut, arguments
+    return _by_calculus(node)
+
+
+def _by_calculus(node: sp.Expr) -> tuple[Callable[..., Any], Sequence[sp.Expr]]:
     # Most formulas have no calculus in them, and need not wait for this to load.
     from lindley_sym.numerics.calculus import Binding
 
     binding = Binding(node)
     return binding, binding.operands
+
+
+class Shortcut:
+    """An integral that a series gives sooner than quadrature, wherever `at` has written it.
+
+    `quick` encloses it at values of its `variables`, or gives None to leave it to quadrature.
+    """
+
+    def __init__(
+        self, integral: sp.Expr, variables: Sequence[sp.Symbol], quick: Callable[..., arb | None]
+    ) -> None:
+        self._integral, self._variables, self._quick = integral, variables, quick
+        self._general = cache(lambda: Program([integral], variables, _by_calculus))
+        _SHORTCUTS.append(self)
+
+    def at(self, *arguments: sp.Expr) -> sp.Expr:
+        given = dict(zip(self._variables, arguments, strict=True))
+        return replaced(self._integral, given, lambda node, args: inert(type(node), *args))
+
+    def arguments_in(self, node: sp.Expr) -> list[sp.Expr] | None:
+        found: dict[sp.Basic, sp.Expr] = {}
+
+        def fits(pattern: sp.Basic, part: sp.Basic) -> bool:
+            if pattern in self._variables:
+                is_constant = free(part).isdisjoint(self._integral.variables)
+                return is_constant and found.setdefault(pattern, part) == part
+            if not pattern.args or (type(pattern), len(pattern.args)) != (
+                type(part),
+                len(part.args),
+            ):
+                return pattern == part
+            return all(map(fits, pattern.args, part.args))
+
+        return [found[x] for x in self._variables] if fits(self._integral, node) else None
+
+    def __call__(self, *args: Any) -> Any:
+        is_real = all(type(x) in (fmpq, arb) and not is_infinite(x) for x in args)
+        value = self._quick(*args) if is_real else None
+        return self._general()(args)[0] if value is None else value
 
 
 def gap_of(claim: Claim) -> tuple[sp.Expr, frozenset[int]]:

@@ -10,6 +10,7 @@ from lindley_sym.models.student import TTest
 from lindley_sym.numerics.convert import parse
 from lindley_sym.numerics.evaluate import evaluate
 from lindley_sym.numerics.integration.noncentral import t_likelihood_ratio
+from lindley_sym.symbolic.terms import literally, over
 
 m = mpmath.mp.clone()
 m.dps = 40
@@ -41,15 +42,22 @@ def test_against_scipys_noncentral_t(low, high):
     assert float(evaluate(TTest(2, 19, 20).marginal(SCALE, low, high))) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("t", "df", "size"), [(3, 1, 2), (48, 1998, 500), (-2, 10**18, 10**18)])
-def test_the_one_sided_factors_average_to_the_two_sided_one(t, df, size):
-    # With a symbolic statistic each side is integrated directly, by another route than the whole.
-    test = TTest(sp.Symbol("t"), df, size)
-    greater, less, both = (
-        m.mpf(evaluate(test.bayes_factor_10(SCALE, side), 15, {"t": t}))
-        for side in ("greater", "less", "two-sided")
-    )
-    assert abs((greater + less) / 2 / both - 1) < 1e-15
+@pytest.mark.parametrize(
+    ("t", "df", "size"),
+    [
+        *[("0", "4", "5"), ("3", "1", "2"), ("-sqrt(7)", "37/3", "7/2"), ("6", "399", "400")],
+        *[("9", "4999", "5000"), ("48", "1998", "500"), ("-2", "10^18", "10^18"), ("90", "3", "4")],
+    ],
+)
+def test_the_series_agrees_with_quadrature(t, df, size):
+    test = TTest(*map(parse, (t, df, size)))
+    for low, high in ((-sp.oo, sp.oo), (-sp.oo, 0), (0, sp.oo)):
+        summed = test.marginal(SCALE, low, high)
+        # Written with another variable, the same integral has no shortcut.
+        body, (x, *ends) = summed.args
+        y = sp.Symbol("y", real=True)
+        integrated = over(sp.Integral, literally(body, {x: y}), y, *ends)
+        assert abs(m.mpf(evaluate(summed, 20)) / evaluate(integrated, 20) - 1) < 1e-20
 
 
 def test_a_tiny_side_of_a_huge_factor_keeps_its_digits():
@@ -82,3 +90,11 @@ def test_the_degrees_of_freedom_need_not_be_whole(shift, df):
     nu, t = float(evaluate(df)), 2 if shift < 10 else 35
     ratio = evaluate(t_likelihood_ratio(sp.S(shift), t, parse(df)))
     assert float(ratio) == pytest.approx(stats.nct.pdf(t, nu, shift) / stats.t.pdf(t, nu), rel=1e-6)
+
+
+@pytest.mark.parametrize(("shift", "df"), [(-30, "1.25"), (-40, "7.25")])
+def test_a_fractional_power_keeps_its_digits_far_from_zero(shift, df):
+    z = shift * 50 / m.sqrt(m.mpf(df) + 2500)
+    order = -m.mpf(df) - 1
+    expected = m.exp(z**2 / 4 - shift**2 / 2) * m.pcfd(order, -z) / m.pcfd(order, 0)
+    assert abs(m.mpf(evaluate(t_likelihood_ratio(shift, 50, parse(df)), 30)) / expected - 1) < 1e-30
