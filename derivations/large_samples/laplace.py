@@ -206,9 +206,11 @@ class ScaledGap:
         self, reference: sp.Expr, tail: Tail, unit: sp.Expr, n: sp.Symbol, errors: tuple[Fact, ...]
     ) -> None:
         family = BETA if isinstance(tail, BetaTail) else GAMMA
-        point, *shapes = tail.args
-        labels = zip((alpha, beta), shapes, (r"\alpha", r"\beta"), "αβ", strict=False)
-        self._values = {x: point, _UNIT: unit} | {shape: Named(*label) for shape, *label in labels}
+        labels = zip((x, alpha, beta), tail.args, ("x", r"\alpha", r"\beta"), "xαβ", strict=False)
+        self._values = {_UNIT: unit} | {
+            letter: value if value.is_Symbol else Named(value, *name)
+            for letter, value, *name in labels
+        }
         self._meanings = {_APPROXIMATION: family.approximation, _ERROR: family.error}
         self._general = Context((*errors[0].assumptions, _UNIT > 0)).using(*errors)
         self._miss = family.tail - _APPROXIMATION

@@ -110,8 +110,8 @@ def _complain(message: str, status: int) -> int:
 
 def run() -> None:
     """The `lindley` program."""
-    # Loading SymPy makes many objects and no garbage; looking for some costs a fifth of the start.
-    gc.set_threshold(200_000)
+    # What outlives one collection is nearly all remembered terms, so it is seldom looked at again.
+    gc.set_threshold(10_000, 500)
     # A proof uses far more terms than the 1,000 that SymPy remembers.
     os.environ.setdefault("SYMPY_CACHE_SIZE", "50000")
     # Python gives None for a stream that was closed before it started.

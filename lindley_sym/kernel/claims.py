@@ -61,6 +61,12 @@ def checked_claim(statement: Claim | sp.Rel) -> Claim:
     claim = as_claim(statement)
     if type(claim) is not Claim:
         raise Rejected(f"{claim} is not a plain claim")
+    _check_sides(claim)
+    return claim
+
+
+@lru_cache(maxsize=1 << 14)
+def _check_sides(claim: Claim) -> None:
     left, relation, right = claim.left, claim.relation, claim.right
     if relation == POSITIVE_DEFINITE or (relation == "=" and left.is_Matrix):
         for side in (left, right) if relation == "=" else (left,):
@@ -77,7 +83,6 @@ def checked_claim(statement: Claim | sp.Rel) -> Claim:
     else:
         check_vocabulary(left)
         check_vocabulary(right)
-    return claim
 
 
 @lru_cache(maxsize=1 << 14, typed=True)

@@ -43,6 +43,14 @@ class Claim:
                 object.__setattr__(self, side, sp.sympify(term, strict=True))
         if self.relation not in SIGNS and self.right is not sp.S.Zero:
             raise Rejected(f"being {self.relation} is a property of one term")
+        self.__dict__["_hash"] = hash((self.left, self.relation, self.right))
+
+    def __hash__(self) -> int:
+        return self.__dict__["_hash"]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Another process hashes text differently.
+        return Claim, (self.left, self.relation, self.right)
 
     @property
     def sides(self) -> tuple[sp.Expr, sp.Expr]:

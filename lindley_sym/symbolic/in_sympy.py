@@ -143,7 +143,7 @@ class ContinuousTail(Certified):
 
     @classmethod
     def eval(cls, x: sp.Expr, *shapes: sp.Expr) -> sp.Expr | None:
-        if x.is_infinite and x in cls.support and all(map(_may_be_shape, shapes)):
+        if x in cls.support and x.is_infinite and all(map(_may_be_shape, shapes)):
             return sp.Integer((x is sp.oo) != cls.upper)
         return None
 

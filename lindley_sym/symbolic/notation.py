@@ -1,7 +1,7 @@
 """Notation that SymPy lacks: named quantities, limits within a range, and lists of data."""
 
 import re
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import permutations
 from typing import Any
 
@@ -104,7 +104,7 @@ class Limit(sp.Expr):
     def body(self) -> sp.Expr:
         return self.args[0]
 
-    @property
+    @cached_property
     def approaches(self) -> tuple[Approach, ...]:
         parts = [each.args for each in self.args[1:]]
         return tuple((variable, point, side.name) for variable, point, side in parts)

@@ -23,7 +23,15 @@ from lindley_sym.symbolic.summaries import (
 DISCRETE = (sp.Sum, sp.Product)
 RANGES = (sp.Integral, *DISCRETE)
 BINDERS = (*RANGES, sp.Derivative, Limit)
-INFINITIES = (-sp.oo, sp.oo)
+
+
+class _Infinities(tuple[sp.Expr, sp.Expr]):
+    def __contains__(self, term: object) -> bool:
+        # Each is one object. SymPy's test of equality with either takes twenty times as long.
+        return term is self[0] or term is self[1]
+
+
+INFINITIES = _Infinities((-sp.oo, sp.oo))
 
 
 class Range(NamedTuple):

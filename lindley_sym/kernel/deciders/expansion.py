@@ -5,7 +5,8 @@ approach: each division, logarithm and power checks the sign of its argument's d
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from contextlib import suppress
+from functools import cache, lru_cache, reduce
 from math import factorial
 from typing import TypeVar, cast
 
@@ -25,7 +26,7 @@ from lindley_sym.symbolic.claims import INTEGER, POSITIVE_DEFINITE, SIGNS, Claim
 from lindley_sym.symbolic.functions import LOWER_TAIL, Tail
 from lindley_sym.symbolic.literal import difference, inert, is_polynomial
 from lindley_sym.symbolic.notation import Approach, Limit, Named
-from lindley_sym.symbolic.terms import INFINITIES, free
+from lindley_sym.symbolic.terms import INFINITIES, free, subterms
 from lindley_sym.symbolic.vocabulary import FUNCTIONS, Formula, applied, partial_definition
 
 Answer = TypeVar("Answer")
@@ -45,6 +46,11 @@ def _stirling(u: sp.Expr) -> sp.Expr:
     return (u - sp.S.Half) * sp.log(u) - u + sp.log(2 * sp.pi) / 2
 
 
+@lru_cache(maxsize=1 << 12)
+def _mentions_limit(claim: Claim) -> bool:
+    return any(type(part) is Limit for side in claim.sides for part in subterms(side))
+
+
 class Expansion(SeriesArithmetic):
     def __init__(self, reasoner: Reasoner, approach: Approach, direction: int, order: int) -> None:
         super().__init__(reasoner, order)
@@ -57,6 +63,7 @@ class Expansion(SeriesArithmetic):
             start = self.add(self.constant(reasoner.normal(point)), step)
         self._series_of: dict[sp.Expr, Series] = {variable: start}
         self._moving = {variable}
+        self._knows_limits = any(map(_mentions_limit, reasoner.known))
 
     def of(self, expr: sp.Expr) -> Series:
         if expr not in self._series_of:
@@ -68,8 +75,9 @@ class Expansion(SeriesArithmetic):
         return self._series_of[expr]
 
     def _known_limit(self, expr: sp.Expr) -> Series | None:
-        limit = Limit(expr, self.approach)
-        if free(expr) & self._moving != {self.approach[0]} or not self.reasoner.is_defined(limit):
+        if not self._knows_limits or free(expr) & self._moving != {self.approach[0]}:
+            return None
+        if not self.reasoner.is_defined(limit := Limit(expr, self.approach)):
             return None
         return self.add(self.constant(self.reasoner.normal(limit)), self.vanishing)
 
@@ -251,13 +259,13 @@ class Expansion(SeriesArithmetic):
                 self.require_positive(distance)
             else:
                 continue
-            # Near an end, each of these tails is at most a constant times distance × density.
             self.reasoner.lemmas |= {sources.NORMALISATION} if value else set()
-            try:
-                density = self._through(cast(Formula, FUNCTIONS[kind].slopes[0]), x, *shapes)
-                rest = self.big_o(self.multiply(distance, density))
-            except Rejected:
-                rest = self.vanishing
+            rest = self.vanishing
+            # Near an end, each of these tails is at most a constant times distance × density.
+            if self.order > 1:
+                with suppress(Rejected):
+                    density = self._through(cast(Formula, FUNCTIONS[kind].slopes[0]), x, *shapes)
+                    rest = self.big_o(self.multiply(distance, density))
             return self.add(self.constant(value), rest)
         return self._smooth(kind, x, *fixed)
 

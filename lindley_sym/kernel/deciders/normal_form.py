@@ -240,6 +240,8 @@ class NormalForm(Field):
     def _in_basis(self, exponent: Ratio) -> dict[int, fmpq] | None:
         """Rational weights that make `exponent` from the basis, if there are any."""
         columns = [element.renewed() for element, _ in self._basis] + [exponent.renewed()]
+        if columns[-1] in columns[:-1]:
+            return {columns.index(columns[-1]): fmpq(1)}
         common = self.ratio(reduce(Poly.lcm, [column.bottom for column in columns]))
         if (weights := _last_from_the_rest(*[(c * common).top for c in columns])) is None:
             return None
@@ -252,9 +254,10 @@ class NormalForm(Field):
         if base_signs <= SIGNS[">"]:
             # Make x^c the atom, rather than x^(1 − c), so that 1 + x^c stays a polynomial.
             core = exponent - (exponent.top.terms.get((), 0) if exponent.bottom is ONE else 0)
-            if not core.is_zero:
-                self.exp((core if core.top.lead > 0 else -core) * self.log(base))
-            return self.exp(exponent * self.log(base))
+            logarithm = self.log(base)
+            if not core.is_zero and (core is not exponent or core.top.lead < 0):
+                self.exp((core if core.top.lead > 0 else -core) * logarithm)
+            return self.exp(exponent * logarithm)
         if base.is_zero and 0 not in self.sign(exponent):
             return base
         content, factors = base.factors()

@@ -10,7 +10,7 @@ from math import gcd, lcm, prod
 from typing import Any, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # The (atom, exponent) pairs of a product; the empty one is the constant term.
@@ -85,7 +85,7 @@ class Poly:
 
     @remembered
     def __truediv__(self, divisor: "Operand") -> "Poly":
-        return _unique(self._raw / _raw(divisor))
+        return self if divisor is ONE else _unique(self._raw / _raw(divisor))
 
     @remembered
     def __divmod__(self, divisor: "Poly") -> tuple["Poly", "Poly"]:
@@ -154,7 +154,7 @@ class Poly:
         weights = self._raw.coeffs()
         content = fmpq(gcd(*(int(c.p) for c in weights)), lcm(*(int(c.q) for c in weights)))
         content = content if self.lead > 0 else -content
-        return content, ((self / content, 1),)
+        return content, ((self / constant(content), 1),)
 
     @remembered
     def coefficients(self, index: int) -> tuple["Poly", ...]:
@@ -166,11 +166,11 @@ class Poly:
         return tuple(found)
 
 
-Operand: TypeAlias = Poly | int | fmpq
+Operand: TypeAlias = Poly | int
 _ALIVE: WeakValueDictionary[object, Poly] = WeakValueDictionary()
 
 
-def _raw(operand: Operand) -> fmpq_mpoly | int | fmpq:
+def _raw(operand: Operand) -> fmpq_mpoly | int:
     return operand._raw if isinstance(operand, Poly) else operand
 
 
@@ -181,9 +181,14 @@ def _unique(raw: fmpq_mpoly) -> Poly:
     return found
 
 
-@remembered
 def constant(value: int | fmpq) -> Poly:
-    return _unique(_RING.constant(value))
+    # A fraction is several times slower to hash than its two parts.
+    return _constant(value.numerator, value.denominator)
+
+
+@remembered
+def _constant(top: int | fmpz, bottom: int | fmpz) -> Poly:
+    return _unique(_RING.constant(fmpq(top, bottom)))
 
 
 ONE, NOUGHT = constant(1), constant(0)

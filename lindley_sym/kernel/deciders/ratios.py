@@ -62,7 +62,9 @@ def _reduced(rules: _Rules, top: Poly, bottom: Poly) -> Pair:
                 return _product(rules, above, below[::-1])
     if bottom.number is None and (common := top.gcd(bottom)) is not ONE:
         top, bottom = top / common, bottom / common
-    return (top, bottom) if bottom.lead == 1 else (top / bottom.lead, bottom / bottom.lead)
+    if bottom.lead == 1:
+        return top, bottom
+    return top / (lead := constant(bottom.lead)), bottom / lead
 
 
 @remembered

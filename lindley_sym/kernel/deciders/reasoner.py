@@ -177,7 +177,7 @@ class Reasoner(SignProver):
         if self.stated.sign(gap) <= allowed:
             return True
         self._catch_up()
-        return self.evident_sign_of(gap) <= allowed or self.sign_of(gap) <= allowed
+        return self.evident_sign_of(gap) <= allowed or self.has_sign(gap, allowed)
 
     def summary(self, expr: sp.Expr) -> Ratio:
         is_matrix_number = type(expr) in MATRIX_NUMBERS

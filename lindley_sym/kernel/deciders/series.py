@@ -12,7 +12,7 @@ finite set of such quantities has a bound of that form, however slowly they fall
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from math import factorial
 from typing import TypeAlias
@@ -50,8 +50,16 @@ def _product(*factors: tuple[Monomial, Ratio | int]) -> Monomial:
     exponents: dict[Scale, Ratio] = {}
     for monomial, power in factors:
         for scale, exponent in monomial:
-            exponents[scale] = exponent * power + exponents.get(scale, 0)
+            part = exponent * power
+            exponents[scale] = part + exponents[scale] if scale in exponents else part
     return frozenset(pair for pair in exponents.items() if not pair[1].is_zero)
+
+
+def _collected(terms: Iterable[tuple[Monomial, Ratio]], errors: frozenset[Monomial]) -> Series:
+    total: dict[Monomial, Ratio] = {}
+    for monomial, weight in terms:
+        total[monomial] = weight + total[monomial] if monomial in total else weight.renewed()
+    return Series({m: c for m, c in total.items() if not c.is_zero}, errors)
 
 
 class SeriesArithmetic:
@@ -91,46 +99,45 @@ class SeriesArithmetic:
         return signs if all(any(self._outgrows(c, s) for c in certain) for s in others) else ANY
 
     def constant(self, value: Ratio | int | fmpq) -> Series:
-        return self._series([(UNIT, self.one * value)], ())
+        return _collected([(UNIT, self.one * value)], frozenset())
 
-    def _series(
-        self, terms: Iterable[tuple[Monomial, Ratio]], errors: Iterable[Monomial]
-    ) -> Series:
+    def _largest(self, errors: Iterable[Monomial]) -> frozenset[Monomial]:
         kept: list[Monomial] = []
         for error in set(errors):
             if not any(1 not in self._compare(error, other) for other in kept):
                 kept = [other for other in kept if 1 in self._compare(other, error)] + [error]
-        total: dict[Monomial, Ratio] = {}
-        for monomial, coefficient in terms:
-            if all(1 in self._compare(monomial, error) for error in kept):
-                total[monomial] = coefficient + total.get(monomial, 0)
-        return Series({m: c for m, c in total.items() if not c.is_zero}, frozenset(kept))
+        return frozenset(kept)
+
+    def _shows(self, monomial: Monomial, errors: frozenset[Monomial]) -> bool:
+        """Whether a term may be larger than the remainder."""
+        return all(1 in self._compare(monomial, error) for error in errors)
 
     def add(self, *parts: Series) -> Series:
-        terms = [term for part in parts for term in part.terms.items()]
-        return self._series(terms, [error for part in parts for error in part.errors])
+        errors = self._largest(error for part in parts for error in part.errors)
+        terms = (term for part in parts for term in part.terms.items())
+        return _collected(((m, c) for m, c in terms if self._shows(m, errors)), errors)
 
     def scale(self, series: Series, factor: Ratio | int | fmpq) -> Series:
         return self.multiply(series, self.constant(factor))
 
     def multiply(self, a: Series, b: Series) -> Series:
-        pairs = product(a.terms.items(), b.terms.items())
         spoilt = [*product(a.errors, b.monomials), *product(a.terms, b.errors)]
-        return self._series(
-            ((self._times(m, n), c * d) for (m, c), (n, d) in pairs),
-            (self._times(m, n) for m, n in spoilt),
-        )
+        errors = self._largest(self._times(m, n) for m, n in spoilt)
+        pairs = product(a.terms.items(), b.terms.items())
+        terms = ((self._times(m, n), c, d) for (m, c), (n, d) in pairs)
+        return _collected(((m, c * d) for m, c, d in terms if self._shows(m, errors)), errors)
 
     def big_o(self, series: Series) -> Series:
-        return self._series((), series.monomials)
+        return Series({}, self._largest(series.monomials))
 
     def taylor(self, small: Series, coefficient: Callable[[int], Ratio | fmpq]) -> Series:
         """Σ coefficient(k) smallᵏ, for a function that is smooth at 0 and an argument → 0."""
-        remainder = self._series((), (_product((m, self.order)) for m in small.monomials))
+        remainder = Series({}, self._largest(_product((m, self.order)) for m in small.monomials))
         total, power = self.add(remainder, self.constant(coefficient(0))), small
         for k in range(1, self.order if small.monomials else 0):
             total = self.add(total, self.scale(power, coefficient(k)))
-            power = self.multiply(self.add(power, remainder), small)
+            if k + 1 < self.order:
+                power = self.multiply(self.add(power, remainder), small)
         return total
 
     def lead(self, series: Series) -> tuple[Ratio, Monomial, Series]:
@@ -155,10 +162,7 @@ class SeriesArithmetic:
     def power(self, series: Series, exponent: Ratio) -> Series:
         whole = exponent.whole
         if whole is not None and 0 <= whole <= 12:
-            total = self.constant(1)
-            for _ in range(whole):
-                total = self.multiply(total, series)
-            return total
+            return reduce(self.multiply, [series] * whole) if whole else self.constant(1)
         if whole is None:
             self.require_positive(series)
         coefficient, monomial, small = self.lead(series)

@@ -15,6 +15,7 @@ from lindley_sym.kernel.deciders.signs.sets import (
     POSITIVE,
     ZERO,
     Signs,
+    combined,
     plus,
     raised,
     times,
@@ -80,21 +81,18 @@ def _by_bounds(prover: "SignProver", poly: Poly, inequalities: list[Inequality])
         for each in inequalities:
             line = each.poly.coefficients(index) if index in each.atoms else ()
             if len(line) == 2 and line[1].number is not None:
-                slope = line[1].lead
                 gap = POSITIVE if each.strict else NONNEGATIVE
-                ends[1 if slope > 0 else -1].append((-line[0] / slope, gap))
+                ends[1 if line[1].lead > 0 else -1].append((-line[0] / line[1], gap))
         choices = [(low + high * t, 1 + t, u, v) for (low, u), (high, v) in product(*ends.values())]
         choices += [(end + s * t, ONE, u, POSITIVE) for s in ends for end, u in ends[s]]
         degree = len(parts) - 1
         for top, bottom, u, v in choices if degree <= 12 else ():
-            total = ZERO
-            for k, c in enumerate(_substituted(parts, top, bottom).coefficients(index)):
-                total = plus(
-                    total, times(prover.polynomial_sign(c), raised(u, k), raised(v, degree - k))
-                )
-                if total == ANY:
-                    break
-            yield total
+            weights = enumerate(_substituted(parts, top, bottom).coefficients(index))
+            terms = (
+                times(prover.polynomial_sign(c), raised(u, k), raised(v, degree - k))
+                for k, c in weights
+            )
+            yield combined(plus, terms)
 
 
 @remembered

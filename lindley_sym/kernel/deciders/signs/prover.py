@@ -29,6 +29,7 @@ from lindley_sym.kernel.deciders.signs.sets import (
     POSITIVE,
     ZERO,
     Signs,
+    combined,
     constant_sign,
     plus,
     raised,
@@ -73,15 +74,15 @@ class SignProver(NormalForm):
     def learn(self, claim: Claim) -> None:
         """Take a claim as true, and both its sides as defined."""
         # The right side first: a new atom on the left is then the one that an equation eliminates.
-        value = -self.normal(claim.right) + self.normal(claim.left)
+        right = self.normal(claim.right)
+        value = self.normal(claim.left) - right
         if claim.relation == INTEGER:
             self._integers.append(self.normal(claim.left))
         elif claim.relation == "=" and self._eliminate(value):
-            self._learnt += [] if value.bottom is ONE else [(self.ratio(value.bottom), NONZERO)]
-            self._inequalities, self._nonzero = [], []
-            for earlier, signs in self._learnt:
-                self._forget()
-                self._inequalities += self._as_inequalities(earlier.renewed(), signs)
+            if any(earlier.renewed() is not earlier for earlier, _ in self._learnt):
+                self._relearn()
+            if value.bottom is not ONE:
+                self.note(self.ratio(value.bottom), NONZERO)
         else:
             if claim.relation == "=":
                 self.equations.append(value)
@@ -89,6 +90,13 @@ class SignProver(NormalForm):
             self._learnt.append((value, SIGNS[claim.relation]))
             self._inequalities += self._as_inequalities(*self._learnt[-1])
         self._forget()
+
+    def _relearn(self) -> None:
+        self._learnt = [(earlier.renewed(), signs) for earlier, signs in self._learnt]
+        self._inequalities, self._nonzero = [], []
+        for earlier in self._learnt[:]:
+            self._forget()
+            self._inequalities += self._as_inequalities(*earlier)
 
     def note(self, value: Ratio, signs: Signs) -> None:
         """Take the signs of a quantity as known. All that was found before stays true."""
@@ -166,6 +174,13 @@ class SignProver(NormalForm):
             self._expr_signs[expr] = signs
         return signs
 
+    def has_sign(self, expr: sp.Expr, allowed: Signs) -> bool:
+        """Where 0 is allowed, no effort is first spent on ruling it out."""
+        signs = written_sign(expr, self.sign_of)
+        if 0 in allowed and not signs <= allowed:
+            signs &= self.sign(self.normal(expr), weakly=True)
+        return signs <= allowed or self.sign_of(expr) <= allowed
+
     def _cross_multiplied(self, expr: sp.Expr) -> tuple[Ratio, Ratio, Signs]:
         """A numerator, a denominator, and the denominator's sign as read off the written form."""
         if type(expr) is Named:
@@ -181,12 +196,13 @@ class SignProver(NormalForm):
             bottom, below = bottom * other_bottom, times(below, other_below)
         return top, bottom, below
 
-    def sign(self, value: Ratio) -> Signs:
+    def sign(self, value: Ratio, weakly: bool = False) -> Signs:
         if self._depth == _DEPTH:
             self._effort = _EFFORT
+        above = self.polynomial_sign(value.top, weakly)
         if value.bottom is ONE:
-            return self.polynomial_sign(value.top)
-        return times(self.polynomial_sign(value.top), self.polynomial_sign(value.bottom) - ZERO)
+            return above
+        return times(above, self.polynomial_sign(value.bottom, weakly) - ZERO)
 
     def evident_sign(self, value: Ratio) -> Signs:
         """The sign without the slower methods, where it would only be convenient to know it."""
@@ -211,7 +227,8 @@ class SignProver(NormalForm):
             signs.isdisjoint(self.sign(value.renewed())) for value, signs in self._learnt
         )
 
-    def polynomial_sign(self, poly: Poly) -> Signs:
+    def polynomial_sign(self, poly: Poly, weakly: bool = False) -> Signs:
+        """If `weakly`, it stops at ≥ 0 or ≤ 0."""
         if poly.size < 2 and all(map(self.logarithms.__contains__, poly.atoms)):
             return constant_sign(poly.lead)
         depth, signs = self._answers.get(poly, (-1, ANY))
@@ -219,18 +236,19 @@ class SignProver(NormalForm):
             return signs
         # Recorded first, so that a method which comes back to this polynomial stops.
         self._answers[poly] = (self._depth, signs)
-        for found in self._evidence(poly):
+        for found in self._evidence(poly, weakly):
             signs &= found
-            if len(signs) <= 1:
-                break
+            if len(signs) <= 1 or (weakly and not signs >= NONZERO):
+                self._answers[poly] = (depth, signs)
+                return signs
         self._answers[poly] = (self._depth, signs)
         return signs
 
-    def _evidence(self, poly: Poly) -> Iterator[Signs]:
+    def _evidence(self, poly: Poly, weakly: bool) -> Iterator[Signs]:
         content, factors = poly.factors
         irreducible = len(factors) == 1 and factors[0][1] == 1
         if not irreducible or content != 1:
-            parts = (raised(self.polynomial_sign(f), m) for f, m in factors)
+            parts = (raised(self.polynomial_sign(f, weakly), m) for f, m in factors)
             yield times(constant_sign(content), *parts)
             if irreducible:
                 return
@@ -238,7 +256,9 @@ class SignProver(NormalForm):
             return
         if len(poly) > 1:
             terms = poly.terms.items()
-            yield plus(*(times(constant_sign(c), self._monomial_sign(m)) for m, c in terms))
+            yield combined(
+                plus, (times(constant_sign(c), self._monomial_sign(m)) for m, c in terms)
+            )
         # What is known of these atoms alone often settles it, and saves bounding all the others.
         own = frozenset(poly.atoms)
         yield self._linear(poly, [each for each in self._inequalities if each.atoms <= own])

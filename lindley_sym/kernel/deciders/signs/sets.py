@@ -1,6 +1,6 @@
 """Sets of signs, and the signs that their sums, products and powers can have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 from itertools import product
 
@@ -38,12 +38,21 @@ def constant_sign(value: fmpq | int) -> Signs:
     return POSITIVE if value > 0 else NEGATIVE if value < 0 else ZERO
 
 
+def combined(operation: Callable[..., Signs], parts: Iterable[Signs]) -> Signs:
+    """By `plus` or `times`. Once nothing is known, the other parts are not worked out."""
+    total = operation()
+    for part in parts:
+        if (total := operation(total, part)) == ANY:
+            break
+    return total
+
+
 def written_sign(expr: sp.Expr, of_part: Callable[[sp.Expr], Signs]) -> Signs:
     """What the head of a defined term says of its sign, given those of its parts."""
     if type(expr) is Named:
         return of_part(expr.body)
     if expr.is_Add or expr.is_Mul:
-        return (plus if expr.is_Add else times)(*map(of_part, expr.args))
+        return combined(plus if expr.is_Add else times, map(of_part, expr.args))
     if expr.is_Pow and expr.exp.is_Integer:
         return raised(of_part(expr.base), expr.exp.p)
     if expr.is_Pow and of_part(expr.base) <= NONNEGATIVE:
