@@ -4,9 +4,6 @@ At 0, with whole shapes, it is a hypergeometric tail, and is summed as one. Othe
 average of one variable's distribution function over the other, by certified quadrature.
 """
 
-import math
-from itertools import count
-from operator import mul
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
@@ -16,6 +13,7 @@ from lindley_sym.analyses.two_proportions.beta_density import (
     guard_bits,
     narrower_second,
 )
+from lindley_sym.analyses.two_proportions.table_tail import table_tail
 from lindley_sym.errors import Undecided
 from lindley_sym.numerics.arithmetic import HALF, ONE, ZERO, Unsure, Value, exact, is_integer
 from lindley_sym.numerics.integration.quadrature import quadrature
@@ -23,8 +21,6 @@ from lindley_sym.symbolic.vocabulary import Special
 from lindley_sym.tails import balls
 from lindley_sym.tails.precision import working_precision
 
-# Beyond this many terms, quadrature is quicker than the sum.
-_MOST_TERMS = 100_000
 _MOST_CUTS = 400
 
 
@@ -61,49 +57,13 @@ def _cdf(d: fmpq, shapes: list[Value]) -> Value:
     if d == 0 and shapes[:2] == shapes[2:]:
         return HALF
     if d == 0 and all(map(is_integer, shapes)):
-        summed = _hypergeometric_tail(*map(int, shapes))
+        summed = table_tail(int(a1), int(b1) - 1, int(a2) - 1, int(b2))
         if summed is not None:
             return summed
     goal = ctx.prec
     with working_precision(goal + guard_bits(*shapes)):
         first, second = narrower_second(BetaDensity(a1, b1), BetaDensity(a2, b2))
         return _Average(d, first, second).integral(goal)
-
-
-def _hypergeometric_tail(a1: int, b1: int, a2: int, b2: int) -> arb | None:
-    """The chance, given its margins, of the table a₁, b₁ − 1; a₂ − 1, b₂ or of one more extreme.
-
-    The terms are whole numbers of units, relative to the first. It is None if they are too many.
-    """
-    if (b1 - 1) * (a2 - 1) >= (a1 + 1) * (b2 + 1):
-        other = _hypergeometric_tail(a2, b2, a1, b1)
-        return None if other is None else 1 - other
-    gain1, loss1, loss2, gain2 = table = a1, b1 - 1, a2 - 1, b2
-    first_ratio = fmpq(loss1 * loss2, (gain1 + 1) * (gain2 + 1))
-    spread = math.sqrt(1 / sum(1 / (cell + 1) for cell in table))
-    terms = min(spread * math.sqrt(2 * ctx.prec), ctx.prec / float(1 - first_ratio))
-    if terms > _MOST_TERMS:
-        return None
-    bits = ctx.prec + 2 * int(terms + 2).bit_length()
-    losses = map(mul, range(loss1, -1, -1), range(loss2, -1, -1))
-    gains = map(mul, count(gain1 + 1), count(gain2 + 1))
-    term, total = 1 << bits, 0
-    for steps, loss, gain in zip(count(1), losses, gains):  # noqa: B007
-        total += term
-        if not (term := term * loss // gain):
-            break
-    # Each term is short by at most a unit a step, and the ratios only fall.
-    last_ratio = fmpq(loss, gain)
-    error = arb(0, steps * (steps + (1 / (1 - last_ratio)).ceil()))
-    return _table_chance(*table) * (total + error) / (1 << bits)
-
-
-def _table_chance(a: int, b: int, c: int, d: int) -> arb:
-    """The hypergeometric chance of the table a, b; c, d."""
-    with working_precision(ctx.prec + 4):
-        margins = math.prod([arb(size + 1).gamma() for size in (a + b, c + d, a + c, b + d)])
-        cells = math.prod([arb(size + 1).gamma() for size in (a, b, c, d, a + b + c + d)])
-        return arb(margins / cells)
 
 
 class _Average:

@@ -9,6 +9,7 @@ from flint import acb, arb, fmpq
 from lindley_sym.analyses.two_proportions.beta_density import BetaDensity
 from lindley_sym.analyses.two_proportions.beta_difference import beta_difference_cdf
 from lindley_sym.analyses.two_proportions.difference_likelihood import difference_likelihood
+from lindley_sym.analyses.two_proportions.table_tail import table_tail
 from lindley_sym.tails.precision import to_mpf, working_precision
 
 mp = mpmath.mp.clone()
@@ -78,3 +79,28 @@ def test_the_distribution_of_a_difference_to_thirty_digits(d, halves):
     expected = mp.quad(lambda x: joint(x) / to_mpf(ball), [mp.asin(mp.sqrt(p)) for p in kinks])
     assert ball.rel_accuracy_bits() > 100
     assert abs(expected - 1) < 1e-30
+
+
+@pytest.mark.parametrize(
+    ("table", "bits"),
+    [
+        ((3, 9, 4, 1), 75),
+        ((520, 480, 1, 70), 200),
+        ((200_050, 200_000, 199_900, 200_000), 75),
+        ((60_900, 3_000_000, 2_000_000, 100_000_000), 75),
+        ((10**12, 50_000, 10**12, 50_300), 64),
+        ((10**6, 10**6, 10**6 + 3_000, 10**6), 150),
+    ],
+)
+def test_the_tail_of_a_table_holds_the_plain_sum(table, bits):
+    """The last four are long enough to be summed through a series."""
+    with working_precision(bits):
+        ball = table_tail(*table)
+    a, b, c, d = table
+    with mp.workdps(70):
+        term = mp.binomial(a + b, a) * mp.binomial(c + d, c) / mp.binomial(a + b + c + d, a + c)
+        total, k = 0, 0
+        while term > total * mp.mpf(2) ** -(bits + 30):
+            total, k = total + term, k + 1
+            term *= mp.mpf((b - k + 1) * (c - k + 1)) / ((a + k) * (d + k))
+        assert abs(total - to_mpf(ball)) <= to_mpf(ball.rad()) < total * mp.mpf(2) ** (6 - bits)
