@@ -1,23 +1,15 @@
 """`compare`: a p-value beside the posterior probability and the point-null analysis."""
 
-from typing import Annotated, Any, Literal, overload
+from functools import partial
+from typing import Any, Literal, overload
 
 from lindley_sym.analyses.catalogue import MODELS, model_function
 from lindley_sym.analyses.comparison.analysis import Analysis
 from lindley_sym.analyses.comparison.results import Comparison
-from lindley_sym.analyses.comparison.settings import read_settings
+from lindley_sym.analyses.comparison.settings import Settings
 from lindley_sym.choices import choose
-from lindley_sym.data.options import Option, call_with, keywords
+from lindley_sym.data.options import call_with
 from lindley_sym.models.observed.results import Result
-
-_PRIORS = (
-    "flat, beta(a,b), normal(mean,sd), uniform(low,high), gamma(shape,rate), "
-    "inverse-gamma(shape,scale) or cauchy(location,scale). A zero gives the improper limit."
-)
-_RULES = (
-    "For an exact test of counts: twice the smaller tail (the default), or the outcomes no more "
-    "likely than that observed, as in R and SciPy."
-)
 
 
 @overload
@@ -27,22 +19,14 @@ def compare(model: str, **inputs: Any) -> Comparison: ...
 def compare(
     model: str,
     *,
-    null: Annotated[Any, Option("X", "The value of θ under the null hypothesis.")] = None,
-    prior: Annotated[Any, Option("PRIOR", _PRIORS)] = None,
-    alternative: Annotated[
-        str, Option("two-sided|greater|less", "Where θ may lie. By default, two-sided.")
-    ] = "two-sided",
-    point_prior: Annotated[
-        Any, Option("PRIOR", "The alternative's prior against the point null, or point(X).")
-    ] = None,
-    point_mass: Annotated[
-        Any, Option("X", "The prior probability of the point null. By default, 1/2.")
-    ] = None,
-    interval: Annotated[Any, Option("LOW HIGH", "An interval null in place of the point.")] = None,
-    two_sided: Annotated[Any, Option("doubled|likelihood", _RULES)] = None,
-    confidence: Annotated[
-        Any, Option("X", "The level of both intervals. By default, 0.95.")
-    ] = None,
+    null: Any = None,
+    prior: Any = None,
+    alternative: str = "two-sided",
+    point_prior: Any = None,
+    point_mass: Any = None,
+    interval: Any = None,
+    two_sided: str | None = None,
+    confidence: Any = None,
     digits: int = 15,
     **inputs: Any,
 ) -> Result:
@@ -72,18 +56,10 @@ def compare(
     The input is checked at once, and each number of the result is computed when it is first read.
     """
     model = choose(model, MODELS, "model")
-    settings = read_settings(
-        alternative,
-        two_sided,
-        digits,
-        prior=prior,
-        point_prior=point_prior,
-        point_mass=point_mass,
-        interval=interval,
-        confidence=confidence,
+    settings = Settings(
+        alternative, two_sided, confidence, point_mass, digits, prior, point_prior, interval
     )
-    function, inputs["null"] = model_function(model), null
-    # Most models give a `Sample`. One that takes the settings does the whole comparison itself.
-    if "settings" in keywords(function):
-        return call_with(function, inputs | {"settings": settings}, model)
-    return Analysis(call_with(function, inputs, model), settings)
+    function, options, inputs["null"] = model_function(model), MODELS[model].options, null
+    if "settings" in function.__annotations__:
+        return call_with(partial(function, settings=settings), inputs, options, model)
+    return Analysis(call_with(function, inputs, options, model), settings)

@@ -1,7 +1,7 @@
 """The correlation θ of a bivariate normal distribution, from that of a sample, r."""
 
 from functools import cache, partial
-from typing import Annotated, Any
+from typing import Any
 
 import sympy as sp
 
@@ -16,8 +16,7 @@ from lindley_sym.data.inputs import (
     read_null,
     signed_root,
 )
-from lindley_sym.data.options import Data, Option
-from lindley_sym.data.samples import paired_columns, uses_data
+from lindley_sym.data.options import raw_data
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Beta, Distribution, Interval, Student, Uniform
 from lindley_sym.models.observed.evaluations import Evaluation, Values
@@ -75,23 +74,10 @@ class _Correlation(Sample):
         return None if values[n] == 3 else _fisher_test(values)[0]
 
 
-def correlation(
-    r: Annotated[Any, Option("R", "Pearson's correlation.", rounded=True)] = None,
-    size: Annotated[Any, Option("N", "The number of pairs.")] = None,
-    *,
-    null: Any = None,
-    data: Data = None,
-    columns: Annotated[Any, Option("A B", "The two columns of the data.")] = None,
-) -> Sample:
-    """θ is the true correlation. By default the null is 0 and the prior uniform(-1, 1). A beta
-    prior is stretched to that range.
-
-    Example:
-      lindley compare correlation --r 0.083 --size 100 --prior "beta(3,3)"
-    """
+def correlation(r: Any = None, size: Any = None, null: Any = None, **raw: Any) -> Sample:
     names, missing = "", 0
-    if uses_data(data, [columns], r=r, size=size):
-        found = paired_columns(data, columns)
+    if source := raw_data(raw, r=r, size=size):
+        found = source.pairs()
         size, missing = count(found.size, "the number of complete pairs", 3), found.missing
         for column, name in enumerate(found.names):
             if not found.scatter(column, column):

@@ -1,14 +1,13 @@
 """An estimate of θ that is normal, with a standard error that is known or estimated."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import sympy as sp
 
 from lindley_sym.analyses.comparison.p_values import Tails, TailTest
 from lindley_sym.analyses.comparison.sample import Link, Sample
 from lindley_sym.data.inputs import read_null
-from lindley_sym.data.options import Column, Data, Option, PointEstimate, StandardError
 from lindley_sym.models.distributions import Distribution, Flat, Normal, Student
 from lindley_sym.models.observed.estimates import Estimate, nu, one_mean, sigma, x
 from lindley_sym.models.observed.evaluations import Evaluation
@@ -19,7 +18,7 @@ STATISTIC, _VARIANCE = (x - NULL) / sigma, sigma**2
 _FLAT = Flat()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class NormalEstimate(Sample):
     """Under a flat prior the posterior is the test's own distribution.
 
@@ -60,21 +59,7 @@ class NormalEstimate(Sample):
         return []
 
 
-def normal(
-    estimate: PointEstimate = None,
-    se: StandardError = None,
-    *,
-    null: Any = None,
-    data: Data = None,
-    column: Column = None,
-    sd: Annotated[Any, Option("X", "The known standard deviation of the raw data.")] = None,
-) -> NormalEstimate:
-    """Raw data get Student's t-test, unless --sd is given. The null is 0 and the prior flat by
-    default. The point-null analysis needs --point-prior.
-
-    Example:
-      lindley compare normal --estimate 1.7 --se 0.64 --point-prior "normal(0,100)"
-    """
-    found = one_mean(estimate, se, data=data, column=column, sd=sd)
+def normal(null: Any = None, **inputs: Any) -> NormalEstimate:
+    found = one_mean(**inputs)
     test = {"z": "z-test", "t": "Student's t-test"}[found.method]
     return NormalEstimate.of("normal", found, read_null(null), test, flat_theorem="student-sample")

@@ -7,18 +7,6 @@ from lindley_sym.analyses.comparison.sample import Hypotheses
 from lindley_sym.analyses.effect_size import analysis as effect_size
 from lindley_sym.analyses.normal import NormalEstimate
 from lindley_sym.data.inputs import read_null, root
-from lindley_sym.data.options import (
-    Column,
-    Columns,
-    Data,
-    Group,
-    Groups,
-    Means,
-    Pooled,
-    Sds,
-    Sizes,
-    TOrZ,
-)
 from lindley_sym.models.distributions import Cauchy, Distribution, Normal
 from lindley_sym.models.observed import estimates
 from lindley_sym.models.observed.estimates import POOLED_VARIANCE, n1, n2, s1, s2
@@ -34,7 +22,7 @@ _EFFECTIVE_SIZE = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class _TwoMeans(NormalEstimate):
     pooled: bool
 
@@ -47,28 +35,8 @@ class _TwoMeans(NormalEstimate):
         return effect_size.default_hypotheses(statistic, df, size, alternative)
 
 
-def two_means(
-    means: Means = None,
-    sds: Sds = None,
-    sizes: Sizes = None,
-    *,
-    pooled: Pooled = False,
-    null: Any = None,
-    method: TOrZ = "t",
-    data: Data = None,
-    column: Column = None,
-    columns: Columns = None,
-    group: Group = None,
-    groups: Groups = None,
-) -> NormalEstimate:
-    """θ is the first mean minus the second. By default the null is 0, the prior is flat, and the
-    point prior is cauchy(0, sqrt(2)/2) on the effect size.
-
-    Example:
-      lindley compare two-means --means 128.2 126.5 --sds 17.5 20.1 --sizes 1623 1911
-    """
-    raw = {"data": data, "column": column, "columns": columns, "group": group, "groups": groups}
-    found = estimates.two_means(means, sds, sizes, pooled=pooled, method=method, **raw)
+def two_means(null: Any = None, pooled: bool = False, **inputs: Any) -> NormalEstimate:
+    found = estimates.two_means(pooled=pooled, **inputs)
     null, pooled = read_null(null), bool(pooled)
 
     def spread() -> Distribution:

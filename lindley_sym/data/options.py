@@ -1,12 +1,13 @@
-"""How an analysis describes its inputs, for the command line and for claims files."""
+"""How inputs are described, for the command line and for claims files, and how they are passed."""
 
-import inspect
 from collections.abc import Callable, Mapping
-from functools import cache
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lindley_sym.choices import choose
 from lindley_sym.errors import InputError
+
+if TYPE_CHECKING:
+    from lindley_sym.data.samples import RawData
 
 
 class Option(NamedTuple):
@@ -19,53 +20,62 @@ class Option(NamedTuple):
     form: str
     help: str
     rounded: bool = False
+    required: bool = False
     flag: str = ""
 
 
-Data = Annotated[Any, Option("FILE", "Raw observations, as CSV or TSV; - is standard input.")]
-Column = Annotated[Any, Option("NAME", "The column of the data that holds the observations.")]
-Columns = Annotated[Any, Option("A B", "Two columns of the data, one for each group.")]
-Group = Annotated[Any, Option("NAME", "The column whose labels split --column in two.")]
-Groups = Annotated[Any, Option("A B", "The two labels, in order. By default, as they appear.")]
-Response = Annotated[str, Option("NAME", "The column of outcomes.")]
-ExactOrScore = Annotated[str, Option("exact|score", "The test. By default, exact.")]
-ThreeTests = Annotated[str, Option("exact|score|wald", "The test. By default, exact.")]
-PointEstimate = Annotated[Any, Option("X", "The estimate of θ.", rounded=True)]
-StandardError = Annotated[Any, Option("X", "Its standard error.", rounded=True)]
-Means = Annotated[Any, Option("A B", "The two groups' means.", rounded=True)]
-Sds = Annotated[Any, Option("A B", "Their standard deviations.", rounded=True)]
-Sizes = Annotated[Any, Option("A B", "Their sizes.")]
-Pooled = Annotated[bool, Option("", "Assume equal variances.")]
-TOrZ = Annotated[Any, Option("t|z", "By default t, which is Welch's unless pooled.")]
+DATA = Option("FILE", "Raw observations, as CSV or TSV; - is standard input.")
+ONE_SAMPLE = {
+    "data": DATA,
+    "column": Option("NAME", "The column of the data that holds the observations."),
+}
+TWO_SAMPLES = ONE_SAMPLE | {
+    "columns": Option("A B", "Two columns of the data, one for each group."),
+    "group": Option("NAME", "The column whose labels split --column in two."),
+    "groups": Option("A B", "The two labels, in order. By default, as they appear."),
+}
+ESTIMATE = {
+    "estimate": Option("X", "The estimate of θ.", rounded=True),
+    "se": Option("X", "Its standard error.", rounded=True),
+}
+TWO_MEANS = {
+    "means": Option("A B", "The two groups' means.", rounded=True),
+    "sds": Option("A B", "Their standard deviations.", rounded=True),
+    "sizes": Option("A B", "Their sizes."),
+    "pooled": Option("", "Assume equal variances."),
+    "method": Option("t|z", "By default t, which is Welch's unless pooled."),
+    **TWO_SAMPLES,
+}
+FIRST_MINUS_SECOND = "the first minus the second"
 
 
-@cache
-def options_of(function: Callable[..., Any]) -> dict[str, Option]:
-    """The function's described inputs, by keyword."""
-    return {
-        name: note
-        for name, annotation in inspect.get_annotations(function).items()
-        for note in getattr(annotation, "__metadata__", ())
-        if isinstance(note, Option)
-    }
-
-
-@cache
-def keywords(function: Callable[..., Any]) -> dict[str, bool]:
-    """A function's keywords, and whether each is required."""
-    parameters = inspect.signature(function).parameters
-    return {key: each.default is each.empty for key, each in parameters.items()}
-
-
-def call_with(function: Callable[..., Any], inputs: Mapping[str, Any], model: str) -> Any:
+def call_with(
+    function: Callable[..., Any], inputs: Mapping[str, Any], known: Mapping[str, Option], model: str
+) -> Any:
     """Call a model's function, with a clear word on an input that is unknown or missing."""
-    known = keywords(function)
     given = {
         name if name in known else choose(name, known, f"{model} input"): value
         for name, value in inputs.items()
         if value is not None
     }
-    for name, required in known.items():
-        if required and name not in given:
+    for name, option in known.items():
+        if option.required and name not in given:
             raise InputError(f"{name} is missing")
     return function(**given)
+
+
+def raw_data(raw: Mapping[str, Any], **summaries: Any) -> "RawData | None":
+    """The data and the choice of their columns, or None where `summaries` stand in their place."""
+    given = [name for name, value in summaries.items() if value is not None]
+    if "data" not in raw:
+        if raw:
+            raise InputError("a column is named, but no data are given")
+        if not given:
+            raise InputError(f"give {' and '.join(summaries)}, or the data")
+        return None
+    if given:
+        raise InputError(f"give either the data or {' and '.join(given)}, not both")
+    # The readers need NumPy, which a call on summaries should not wait for.
+    from lindley_sym.data.samples import RawData
+
+    return RawData(**raw)

@@ -8,7 +8,7 @@ import sympy as sp
 from mpmath import mpf
 
 from lindley_sym.data.inputs import column_texts, listed, number, number_text
-from lindley_sym.data.options import call_with
+from lindley_sym.data.options import ESTIMATE, ONE_SAMPLE, TWO_MEANS, call_with
 from lindley_sym.models.distributions import Distribution, Flat
 from lindley_sym.models.observed.estimates import Estimate, one_mean, two_means
 from lindley_sym.models.observed.posterior import Posterior
@@ -60,7 +60,8 @@ def difference(
     """
     digits = read_digits(digits)
     is_stated = any(inputs.get(name) is not None for name in ("estimate", "se"))
-    estimate = call_with(one_mean if is_stated else two_means, inputs, "difference")
+    read, known = (one_mean, ESTIMATE | ONE_SAMPLE) if is_stated else (two_means, TWO_MEANS)
+    estimate = call_with(read, inputs, known, "difference")
     prior = Flat() if prior is None else read_prior(prior, sp.S.Zero)
     points = _round_numbers(estimate) if at is None else [number(b, "b") for b in listed(at, "at")]
     posteriors = (Posterior(estimate.likelihood(null=b), prior) for b in points)

@@ -13,9 +13,8 @@ import pytest
 
 from lindley_sym import Undecided
 from lindley_sym.analyses import compare as models
-from lindley_sym.analyses.catalogue import MODELS, model_function
+from lindley_sym.analyses.catalogue import MODELS
 from lindley_sym.cli.main import COMMANDS, main
-from lindley_sym.data.options import keywords, options_of
 
 COIN = "compare binomial --successes 9 --trials 12"
 PROGRAM = [sys.executable, "-c", "from lindley_sym.cli.main import run; run()"]
@@ -40,7 +39,7 @@ def loaded_by(line):
 
 @pytest.mark.slow
 def test_help_and_compare_load_only_what_they_need():
-    helped, compared = loaded_by("--help") | loaded_by("compare --help"), loaded_by(COIN)
+    helped, compared = loaded_by("--help") | loaded_by("compare t --help"), loaded_by(COIN)
     assert "typer" in helped
     assert not helped & {"sympy", "numpy", "mpmath"}
     assert "sympy" in compared
@@ -52,15 +51,6 @@ def test_every_help_has_an_example(lindley, command):
     status, out, _ = lindley(f"{command} --help")
     assert status == 0
     assert f"lindley {command}" in out.partition("Example")[2]
-
-
-@pytest.mark.parametrize("model", MODELS)
-def test_every_input_of_a_model_is_an_option(model):
-    function = model_function(model)
-    undescribed = set(keywords(function)) - {*options_of(function), *options_of(models.compare)}
-    assert (
-        undescribed == {"method"} if model == "negative-binomial" else undescribed <= {"settings"}
-    )
 
 
 def test_version(lindley):

@@ -61,7 +61,7 @@ class Hypotheses(NamedTuple):
     covers_estimate: Callable[[], bool] = lambda: True
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Sample:
     """Data under a model: the likelihood of θ, a test of θ = θ₀, and the default priors.
 

@@ -1,6 +1,7 @@
 """The choices that every comparison offers, read and checked."""
 
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass
+from typing import Any
 
 import sympy as sp
 
@@ -9,27 +10,38 @@ from lindley_sym.choices import choose
 from lindley_sym.data.inputs import less, number, number_text, pair, proportion
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Interval
-from lindley_sym.models.observed.results import LEVEL, Alternative
+from lindley_sym.models.observed.results import LEVEL
 from lindley_sym.tails.exact import read_digits
 
 CONFIDENCE = 1 - LEVEL
+_RULES = "doubled", "likelihood"
+_BAYESIAN = "prior", "point_prior", "point_mass", "interval", "confidence"
 
 
-class Settings(NamedTuple):
-    """Priors and the interval are as typed, since they are read in the light of the model.
+@dataclass
+class Settings:
+    """Priors and the interval stay as typed, since they are read in the light of the model.
 
     `bayesian` names the settings that were given, of those that need a likelihood.
     """
 
-    alternative: Alternative
-    two_sided: TwoSided
-    confidence: sp.Expr
-    point_mass: sp.Expr
+    alternative: Any
+    two_sided: Any
+    confidence: Any
+    point_mass: Any
     digits: int
     prior: Any
     point_prior: Any
     interval: Any
-    bayesian: list[str]
+
+    def __post_init__(self) -> None:
+        self.bayesian = [name for name in _BAYESIAN if getattr(self, name) is not None]
+        self.alternative = choose(self.alternative, ("two-sided", "greater", "less"), "alternative")
+        self.two_sided = choose(self.two_sided or "doubled", _RULES, "two-sided rule")
+        self.confidence = CONFIDENCE if self.confidence is None else _confidence(self.confidence)
+        mass = self.point_mass
+        self.point_mass = sp.S.Half if mass is None else proportion(mass, "the point mass")
+        self.digits = read_digits(self.digits)
 
     def rule(self, test: TailTest) -> TwoSided | None:
         """That for a two-sided exact test of a count. No other test has a choice."""
@@ -45,24 +57,7 @@ class Settings(NamedTuple):
         return (1 - self.confidence) / (2 if self.alternative == "two-sided" else 1)
 
 
-def read_settings(alternative: Any, two_sided: Any, digits: Any, **bayesian: Any) -> Settings:
-    side = choose(alternative, ("two-sided", "greater", "less"), "alternative")
-    rule = choose(two_sided or "doubled", ("doubled", "likelihood"), "two-sided rule")
-    given = {name: value for name, value in bayesian.items() if value is not None}
-    return Settings(
-        cast(Alternative, side),
-        cast(TwoSided, rule),
-        _read_confidence(given["confidence"]) if "confidence" in given else CONFIDENCE,
-        proportion(given["point_mass"], "the point mass") if "point_mass" in given else sp.S.Half,
-        read_digits(digits),
-        given.get("prior"),
-        given.get("point_prior"),
-        given.get("interval"),
-        list(given),
-    )
-
-
-def _read_confidence(confidence: Any) -> sp.Expr:
+def _confidence(confidence: Any) -> sp.Expr:
     level = number(confidence, "the confidence")
     if less(level, sp.S.Half) or not less(level, sp.S.One):
         raise InputError(

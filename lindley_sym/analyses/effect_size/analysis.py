@@ -1,7 +1,7 @@
 """The statistic and its sizes, from summaries or raw data, and the JZS Bayes factor."""
 
 from functools import cache, partial
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
@@ -20,15 +20,7 @@ from lindley_sym.data.inputs import (
     read_null,
     signed_root,
 )
-from lindley_sym.data.options import Column, Columns, Data, Group, Groups, Option
-from lindley_sym.data.samples import (
-    TwoSamples,
-    is_pair_of_samples,
-    one_sample,
-    paired_columns,
-    two_samples,
-    uses_data,
-)
+from lindley_sym.data.options import raw_data
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import REAL_LINE, Cauchy, Distribution, Interval, Student
 from lindley_sym.models.observed.evaluations import Evaluation, Values
@@ -39,6 +31,7 @@ from lindley_sym.symbolic.functions import variables
 
 if TYPE_CHECKING:
     from lindley_sym.data.observations import Summary
+    from lindley_sym.data.samples import TwoSamples
 
 t_, nu, n, r, whole, away = variables("t nu n r m v")
 _TEST = TTest(t_, nu, n)
@@ -71,49 +64,39 @@ class _EffectSize(Sample):
 
 
 def t(
-    statistic: Annotated[Any, Option("T", "The t statistic.", rounded=True)] = None,
-    size: Annotated[Any, Option("N", "The size of the sample, or of the first.")] = None,
-    size2: Annotated[Any, Option("N", "The size of the second sample.")] = None,
-    *,
-    df: Annotated[Any, Option("X", "The degrees of freedom, for a p-value alone.")] = None,
-    paired: Annotated[bool, Option("", "The two columns measure the same units.")] = False,
-    null: Any = None,
-    data: Data = None,
-    column: Column = None,
-    columns: Columns = None,
-    group: Group = None,
-    groups: Groups = None,
-    against: Annotated[Any, Option("X", "The null mean of one raw sample, or of pairs.")] = None,
     settings: Settings,
+    statistic: Any = None,
+    size: Any = None,
+    size2: Any = None,
+    df: Any = None,
+    paired: bool = False,
+    null: Any = None,
+    against: Any = None,
+    **raw: Any,
 ) -> Comparison:
-    """The parameter is the effect size, the mean over the standard deviation. The null is 0 and the
-    prior cauchy(0, sqrt(2)/2) by default.
-
-    Example:
-      lindley compare t --statistic 3.5 --size 20 --size2 20
-    """
     if paired not in (True, False):
         raise InputError("paired must be true or false")
-    if paired and any(each is not None for each in (size2, column, group, groups)):
+    if paired and (size2 is not None or raw.keys() & {"column", "group", "groups"}):
         raise InputError("pairs come as two columns side by side, or as a statistic and one size")
-    selection = [column, columns, group, groups, against]
     optional = {name: value for name, value in (("size2", size2), ("df", df)) if value is not None}
     null = read_null(null)
-    if not uses_data(data, selection, statistic=statistic, size=size, **optional):
+    if not (source := raw_data(raw, statistic=statistic, size=size, **optional)):
+        if against is not None:
+            raise InputError("against goes with raw data, and not with a statistic")
         if df is not None and size is None and size2 is None:
             return _p_value_alone(statistic, df, null, settings)
         return Analysis(_sample(_Statistic(statistic, size, size2), null, paired, df), settings)
-    is_split = any(choice is not None for choice in (columns, group, groups))
+    is_split = raw.keys() & {"columns", "group", "groups"}
     if paired:
-        pairs = paired_columns(data, columns)
+        pairs = source.pairs()
         found = _from_one(pairs.difference(0, 1), against)
         found = found._replace(remark=f"{found.remark}, {' minus '.join(pairs.names)}")
-    elif not is_split and (column is not None or not is_pair_of_samples(data)):
-        found = _from_one(one_sample(data, column), against)
+    elif not is_split and ("column" in raw or not source.is_two_samples):
+        found = _from_one(source.one_sample(), against)
     elif against is not None:
         raise InputError("against goes with one sample or with pairs, not with two samples")
     else:
-        found = _from_two(two_samples(data, column, columns, group, groups, "real"))
+        found = _from_two(source.two_samples())
     found = found._replace(notes=found.notes + (_NOT_A_MEAN,) * (null != 0))
     return Analysis(_sample(found, null, paired), settings)
 
@@ -181,7 +164,7 @@ def _from_one(found: "Summary", against: Any) -> _Statistic:
     return _Statistic(statistic, found.size, None, left_out(found.missing), found.missing)
 
 
-def _from_two(found: TwoSamples) -> _Statistic:
+def _from_two(found: "TwoSamples") -> _Statistic:
     first, second = found.first, found.second
     size = first.size + second.size
     squares = (first.size - 1) * first.variance + (second.size - 1) * second.variance

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from operator import mul
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
@@ -28,8 +28,7 @@ from lindley_sym.analyses.normal import NormalEstimate
 from lindley_sym.data.inputs import left_out, less, number_text, proportion, read_null, root
 from lindley_sym.data.layout import key
 from lindley_sym.data.observations import CompleteRows
-from lindley_sym.data.options import Data, Option
-from lindley_sym.data.table import open_table
+from lindley_sym.data.table import Data, open_table
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Distribution, Flat, Normal
 from lindley_sym.models.observed.estimates import sigma, stated, x
@@ -43,23 +42,15 @@ AnyMatrix = TypeVar("AnyMatrix", bound=Any)
 
 
 def multivariate(
-    data: Data,
-    covariance: Annotated[Any, Option("FILE", "The known covariance of one observation.")],
-    contrasts: Annotated[Any, Option("FILE", "One contrast a row. By default, each mean.")] = None,
-    *,
-    columns: Annotated[
-        Any, Option("NAME ...", "A column to use. Repeatable.", flag="--column")
-    ] = None,
-    prior_covariance: Annotated[Any, Option("FILE", "That of a normal prior on the means.")] = None,
-    level: Annotated[Any, Option("X", "The level of the joint test. By default, 0.05.")] = LEVEL,
-    null: Any = None,
     settings: Settings,
+    data: Data,
+    covariance: Data,
+    contrasts: Data | None = None,
+    columns: Any = None,
+    prior_covariance: Data | None = None,
+    level: Any = LEVEL,
+    null: Any = None,
 ) -> MultivariateComparison:
-    """Each contrast is tested on its own, and all together by the intersection-union test.
-
-    Example:
-      lindley compare multivariate --data scores.csv --covariance covariance.csv
-    """
     side, point_prior = settings.alternative, settings.point_prior
     null = read_null(null)
     level = proportion(level, "the level")
@@ -90,7 +81,7 @@ def multivariate(
         sample = _Contrast.of(
             "multivariate", found, null, "z-test", parameter=titles[row], update=update, row=row
         )
-        results.append(Analysis(sample, settings._replace(prior=None, point_prior=spreads[row])))
+        results.append(Analysis(sample, replace(settings, prior=None, point_prior=spreads[row])))
 
     p_value = max(result.p_value or mpf(0) for result in results)
     rejects = all(result.is_significant(level) for result in results)
@@ -141,7 +132,7 @@ class _Update:
         return self._contrasts[row]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class _Contrast(NormalEstimate):
     """Under a normal prior for the vector of means, its posterior draws on every variable."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import sympy as sp
 from flint import arb
@@ -38,7 +38,6 @@ from lindley_sym.analyses.random_intercept.priors import (
 from lindley_sym.analyses.random_intercept.statistics import Statistics, read_statistics
 from lindley_sym.choices import choose
 from lindley_sym.data.inputs import left_out, positive, read_null
-from lindley_sym.data.options import Data, Option, Response
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.models.distributions import HALF_LINE, REAL_LINE, Distribution
 from lindley_sym.models.observed.evaluations import Evaluation
@@ -66,44 +65,25 @@ _WORST_LEVELS = {"satterthwaite": 17, "wald": 51}
 
 
 def random_intercept(
-    data: Data,
-    response: Response,
-    predictor: Annotated[str, Option("NAME", "The column whose slope is fitted.")],
-    cluster: Annotated[str, Option("NAME", "The column of cluster labels.")],
-    *,
-    parameter: Annotated[
-        str, Option("slope|variance", "What to test. By default, slope.")
-    ] = "slope",
-    method: Annotated[
-        str, Option("satterthwaite|wald", "The test. The second is Yin and Shi's.")
-    ] = "satterthwaite",
-    intercept_prior: Annotated[Any, Option("PRIOR", "By default, flat.")] = None,
-    slope_prior: Annotated[Any, Option("PRIOR", "By default, flat.")] = None,
-    variance_prior: Annotated[Any, Option("PRIOR", "On τ². By default, flat on τ.")] = None,
-    residual_prior: Annotated[Any, Option("PRIOR", "On σ². By default, 1/σ².")] = None,
-    null: Any = None,
     settings: Settings,
+    data: Any,
+    response: str,
+    predictor: str,
+    cluster: str,
+    parameter: str = "slope",
+    method: str = "satterthwaite",
+    null: Any = None,
+    **role_priors: Any,
 ) -> "RandomInterceptComparison":
-    r"""Testing the variance τ² between clusters needs a positive --null.
-
-    Example:
-      lindley compare random-intercept --data sleep.csv \
-        --response Reaction --predictor Days --cluster Subject
-    """
     digits, side = settings.digits, settings.alternative
     prior, point_prior = settings.prior, settings.point_prior
     tested = cast(Parameter, choose(parameter, ("slope", "variance"), "parameter"))
     method = choose(method, ("satterthwaite", "wald"), "method")
     null = _tested_null(null, tested)
-    given = {
-        "intercept": intercept_prior,
-        "slope": slope_prior,
-        "variance": variance_prior,
-        "residual": residual_prior,
-    }
-    if prior is not None and given[tested] is not None:
+    given = {name.removesuffix("_prior"): each for name, each in role_priors.items()}
+    if prior is not None and tested in given:
         raise InputError(f"give the prior or the {tested} prior, not both: they are the same")
-    given[tested] = given[tested] if prior is None else prior
+    given.setdefault(tested, prior)
     priors = Priors(**{k: read_role_prior(v, k, null) for k, v in given.items() if v is not None})
     spread = getattr(priors, tested)
     spread = spread if point_prior is None else read_role_prior(point_prior, tested, null)

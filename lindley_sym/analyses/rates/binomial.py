@@ -1,7 +1,7 @@
 """Successes and failures, under two sampling plans: a fixed number of trials, or of failures."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import sympy as sp
 
@@ -9,8 +9,7 @@ from lindley_sym.analyses.comparison.sample import Link
 from lindley_sym.analyses.rates.family import MEAN, Family, a, b, n, q, y
 from lindley_sym.analyses.rates.sample import Total, is_small_shape
 from lindley_sym.data.inputs import count, left_out, proportion, several
-from lindley_sym.data.options import Column, Data, Option, ThreeTests
-from lindley_sym.data.samples import one_sample, uses_data
+from lindley_sym.data.options import raw_data
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import (
     UNIT_INTERVAL,
@@ -51,7 +50,6 @@ _SANDWICH = Link(
     "the posterior probability of θ ≤ θ₀ lies between the upper tails with and without the count "
     "observed",
 )
-_Successes = Annotated[Any, Option("N", "The number of successes.")]
 _UNIFORM_BOUND = Link.bounded("binomial-uniform")
 
 
@@ -84,30 +82,18 @@ class _FixedFailures(Total):
 
 
 def binomial(
-    successes: _Successes = None,
-    trials: Annotated[Any, Option("N", "The number of trials.")] = None,
-    *,
-    null: Any = sp.S.Half,
-    method: ThreeTests = "exact",
-    data: Data = None,
-    column: Column = None,
+    successes: Any = None, trials: Any = None, null: Any = None, method: str = "exact", **raw: Any
 ) -> Total:
-    """θ is the chance of a success. The null is 1/2 and the prior beta(1, 1) by default. Raw data
-    are 0 or 1, yes or no, or true or false.
-
-    Example:
-      lindley compare binomial --successes 28298 --trials 56099 --alternative greater
-    """
     missing = 0
-    if uses_data(data, [column], successes=successes, trials=trials):
-        outcomes = one_sample(data, column, "binary")
+    if source := raw_data(raw, successes=successes, trials=trials):
+        outcomes = source.one_sample("binary")
         successes, trials, missing = outcomes.total, outcomes.size, outcomes.missing
     successes, trials = successes_in_trials(successes, trials)
     sample = _FixedTrials.of(
         BINOMIAL,
         f"{several(successes, 'success', 'successes')} in {several(trials, 'trial')}"
         f"{left_out(missing)}; θ is the chance of a success",
-        {y: successes, n: trials, NULL: proportion(null, "the null")},
+        {y: successes, n: trials, NULL: _read_chance(null)},
         method,
         missing=missing,
     )
@@ -117,22 +103,11 @@ def binomial(
 
 
 def negative_binomial(
-    successes: _Successes = None,
-    failures: Annotated[Any, Option("N", "The number of failures.")] = None,
-    *,
-    null: Any = sp.S.Half,
-    method: str = "exact",
-    data: Data = None,
-    column: Column = None,
+    successes: Any = None, failures: Any = None, null: Any = None, method: str = "exact", **raw: Any
 ) -> Total:
-    """θ is the chance of a success. The null is 1/2 and the prior beta(1, 1) by default.
-
-    Example:
-      lindley compare negative-binomial --successes 9 --failures 3 --prior "beta(0,0)"
-    """
     missing = 0
-    if uses_data(data, [column], successes=successes, failures=failures):
-        outcomes = one_sample(data, column, "binary")
+    if source := raw_data(raw, successes=successes, failures=failures):
+        outcomes = source.one_sample("binary")
         if outcomes.last:
             raise InputError(
                 "the data end in a success, so sampling did not stop at a failure. If it stopped "
@@ -145,10 +120,14 @@ def negative_binomial(
         NEGATIVE_BINOMIAL,
         f"{several(successes, 'success', 'successes')} before failure number {failures.p:,}"
         f"{left_out(missing)}; θ is the chance of a success",
-        {y: successes, q: failures, NULL: proportion(null, "the null")},
+        {y: successes, q: failures, NULL: _read_chance(null)},
         method,
         missing=missing,
     )
+
+
+def _read_chance(null: Any) -> sp.Expr:
+    return sp.S.Half if null is None else proportion(null, "the null")
 
 
 def successes_in_trials(successes: Any, trials: Any) -> tuple[sp.Integer, sp.Integer]:

@@ -1,14 +1,13 @@
 """Exponential waiting times."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from lindley_sym.analyses.comparison.p_values import TailTest
 from lindley_sym.analyses.comparison.sample import Link
 from lindley_sym.analyses.rates.family import MEAN, Family, a, b, n, y
 from lindley_sym.analyses.rates.sample import Total, read_null_mean
 from lindley_sym.data.inputs import count, left_out, number_text, positive, root, several
-from lindley_sym.data.options import Column, Data, ExactOrScore, Option
-from lindley_sym.data.samples import one_sample, uses_data
+from lindley_sym.data.options import raw_data
 from lindley_sym.models.distributions import HALF_LINE, Distribution, Gamma, InverseGamma
 from lindley_sym.models.observed.posterior import NULL
 from lindley_sym.symbolic.functions import normal_sf
@@ -41,23 +40,11 @@ class _WaitingTimes(Total):
 
 
 def exponential(
-    total: Annotated[Any, Option("X", "The sum of the waiting times.", rounded=True)] = None,
-    size: Annotated[Any, Option("N", "Their number.")] = None,
-    *,
-    null: Any = None,
-    method: ExactOrScore = "exact",
-    data: Data = None,
-    column: Column = None,
+    total: Any = None, size: Any = None, null: Any = None, method: str = "exact", **raw: Any
 ) -> Total:
-    """θ is the mean time, and --null is required. By default the prior is inverse-gamma(0, 0), and
-    the point prior inverse-gamma(2, null).
-
-    Example:
-      lindley compare exponential --total 1011.5 --size 300 --null 3
-    """
     missing = 0
-    if uses_data(data, [column], total=total, size=size):
-        times = one_sample(data, column, "nonnegative")
+    if source := raw_data(raw, total=total, size=size):
+        times = source.one_sample("nonnegative")
         total, size, missing = times.total, times.size, times.missing
     total, size, null = positive(total, "total"), count(size, "size", 1), read_null_mean(null)
     return _WaitingTimes.of(

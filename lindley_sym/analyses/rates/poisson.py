@@ -1,6 +1,6 @@
 """A count of events."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import sympy as sp
 
@@ -8,8 +8,7 @@ from lindley_sym.analyses.comparison.sample import Link
 from lindley_sym.analyses.rates.family import Family, a, b, n, y
 from lindley_sym.analyses.rates.sample import Total, is_small_shape, read_null_mean
 from lindley_sym.data.inputs import count, left_out, positive, several, ungrouped
-from lindley_sym.data.options import Column, Data, ExactOrScore, Option
-from lindley_sym.data.samples import one_sample, uses_data
+from lindley_sym.data.options import raw_data
 from lindley_sym.models.distributions import HALF_LINE, Distribution, Gamma, Poisson
 from lindley_sym.models.observed.posterior import NULL
 
@@ -38,23 +37,11 @@ class _Events(Total):
 
 
 def poisson(
-    total: Annotated[Any, Option("N", "The number of events in all.")] = None,
-    size: Annotated[Any, Option("N", "The number of observations, or the exposure.")] = None,
-    *,
-    null: Any = None,
-    method: ExactOrScore = "exact",
-    data: Data = None,
-    column: Column = None,
+    total: Any = None, size: Any = None, null: Any = None, method: str = "exact", **raw: Any
 ) -> Total:
-    """θ is the mean of one count, and --null is required. By default the prior is gamma(1/2, 0),
-    and the point prior gamma(1, 1/null).
-
-    Example:
-      lindley compare poisson --total 960 --size 300 --null 3
-    """
     missing = 0
-    if uses_data(data, [column], total=total, size=size):
-        counts = one_sample(data, column, "count")
+    if source := raw_data(raw, total=total, size=size):
+        counts = source.one_sample("count")
         total, size, missing = counts.total, counts.size, counts.missing
     total, size = count(total, "total"), positive(ungrouped(size), "size")
     null = read_null_mean(null)

@@ -30,7 +30,7 @@ _MOST_REMAINDER = 0.25
 _MOST_PULL = 2
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Total(Sample):
     family: Family
     method: str

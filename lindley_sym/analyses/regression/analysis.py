@@ -1,7 +1,7 @@
 """The t-test of one coefficient, its posterior under the prior 1/σ, and its Bayes factor."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Any
 
 import sympy as sp
 from flint import fmpq
@@ -13,7 +13,6 @@ from lindley_sym.analyses.regression.zellner_siow import DEFAULT_SCALE, U, margi
 from lindley_sym.choices import choose
 from lindley_sym.data.inputs import left_out, number_text, positive, read_null, several
 from lindley_sym.data.observations import summarise_rows
-from lindley_sym.data.options import Data, Option, Response
 from lindley_sym.errors import InputError
 from lindley_sym.input_limits import MAX_DIMENSION
 from lindley_sym.models.distributions import Cauchy
@@ -24,7 +23,7 @@ from lindley_sym.numerics.program import as_rational
 from lindley_sym.symbolic.literal import inert
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class _Coefficient(NormalEstimate):
     """`design` has the rows n, the predictors p and the prior's scale r."""
 
@@ -49,22 +48,8 @@ class _Coefficient(NormalEstimate):
 
 
 def regression(
-    data: Data,
-    response: Response,
-    predictors: Annotated[Any, Option("A B ...", "The columns to fit, with an intercept.")],
-    *,
-    test: Annotated[Any, Option("NAME", "The predictor to test, if there are several.")] = None,
-    null: Any = None,
-    scale: Annotated[
-        Any, Option("R", "That of the Zellner-Siow point prior. By default, sqrt(2)/4.")
-    ] = None,
+    data: Any, response: str, predictors: Any, test: Any = None, null: Any = None, scale: Any = None
 ) -> NormalEstimate:
-    """By default the null is 0, and the prior is flat on the coefficients and 1/σ on the errors'
-    standard deviation. The point null leaves the predictor out.
-
-    Example:
-      lindley compare regression --data homes.csv --response price --predictors area age --test age
-    """
     names = _tested_first(predictors, test)
     null = read_null(null)
     if not null.is_Rational:

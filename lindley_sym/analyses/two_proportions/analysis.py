@@ -1,7 +1,7 @@
 """Two proportions: the data, the choice of test, and what a prior is taken to be on."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 from lindley_sym.analyses.comparison.p_values import TailTest
 from lindley_sym.analyses.comparison.sample import Link, Sample, covers
@@ -21,8 +21,7 @@ from lindley_sym.analyses.two_proportions.posteriors import (
 )
 from lindley_sym.choices import choose
 from lindley_sym.data.inputs import less, number_text, pair, read_null
-from lindley_sym.data.options import Column, Columns, Data, Group, Groups, Option, ThreeTests
-from lindley_sym.data.samples import FIRST_MINUS_SECOND, two_samples, uses_data
+from lindley_sym.data.options import FIRST_MINUS_SECOND, raw_data
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Beta, Distribution, Uniform
 from lindley_sym.models.observed.estimates import Estimate, with_variance
@@ -77,27 +76,11 @@ class _TwoProportions(Sample):
 
 
 def two_proportions(
-    successes: Annotated[Any, Option("A B", "The two groups' successes.")] = None,
-    trials: Annotated[Any, Option("A B", "Their trials.")] = None,
-    *,
-    null: Any = None,
-    method: ThreeTests = "exact",
-    data: Data = None,
-    column: Column = None,
-    columns: Columns = None,
-    group: Group = None,
-    groups: Groups = None,
+    successes: Any = None, trials: Any = None, null: Any = None, method: str = "exact", **raw: Any
 ) -> Sample:
-    """θ is the first proportion minus the second. By default the null is 0, the test is Fisher's,
-    and each proportion has the prior beta(1, 1). Any other null gets the score test, and a prior
-    that is not a beta is on θ. The method wald treats θ's estimate as normal, as Yin and Shi do.
-
-    Example:
-      lindley compare two-proportions --successes 81 298 --trials 744 3055
-    """
     method, found = choose(method, ("exact", "score", "wald"), "method"), None
-    if uses_data(data, [column, columns, group, groups], successes=successes, trials=trials):
-        found = two_samples(data, column, columns, group, groups, "binary")
+    if source := raw_data(raw, successes=successes, trials=trials):
+        found = source.two_samples("binary")
         successes, trials = zip(*((each.total, each.size) for each in found[:2]), strict=True)
     first, second = map(successes_in_trials, pair(successes, "successes"), pair(trials, "trials"))
     null = read_null(null)

@@ -1,36 +1,25 @@
 """`lindley difference`."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from lindley_sym.cli.calculating.input_options import with_inputs
 from lindley_sym.cli.calculating.table_options import Format, table_printer
 from lindley_sym.cli.options import Digits, Json, Output, stoppable
-from lindley_sym.data import options as given
-from lindley_sym.data.options import Option
+from lindley_sym.data.options import ESTIMATE, TWO_MEANS, Option
 
 
-@with_inputs
+@with_inputs(
+    **TWO_MEANS,
+    **ESTIMATE,
+    at=Option("LIST", "The values of b: 1,2,5 or 0..7 or 0,0.5..3. By default, round ones."),
+    prior=Option("PRIOR", "On the difference. By default, flat."),
+)
 def command(
-    means: given.Means = None,
-    sds: given.Sds = None,
-    sizes: given.Sizes = None,
-    pooled: given.Pooled = False,
-    method: given.TOrZ = None,
-    data: given.Data = None,
-    columns: given.Columns = None,
-    column: given.Column = None,
-    group: given.Group = None,
-    groups: given.Groups = None,
-    estimate: given.PointEstimate = None,
-    se: given.StandardError = None,
-    at: Annotated[
-        Any, Option("LIST", "The values of b: 1,2,5 or 0..7 or 0,0.5..3. By default, round ones.")
-    ] = None,
-    prior: Annotated[Any, Option("PRIOR", "On the difference. By default, flat.")] = None,
     digits: Digits = 15,
     format: Format = None,
     as_json: Json = False,
     output: Output = None,
+    **inputs: Any,
 ) -> None:
     """Tabulate the probability that a difference is at least b.
 
@@ -45,9 +34,6 @@ def command(
     show = table_printer(format, as_json, output)
     from lindley_sym.models.difference import difference
 
-    groups_given = {"means": means, "sds": sds, "sizes": sizes, "pooled": pooled}
-    raw = {"data": data, "columns": columns, "column": column, "group": group, "groups": groups}
-    inputs = {"estimate": estimate, "se": se, "method": method, **groups_given, **raw}
     with stoppable(digits):
-        result = difference(at=at, prior=prior, digits=digits, **inputs)
+        result = difference(digits=digits, **inputs)
     show(result)

@@ -6,31 +6,29 @@ from typing import Annotated, Any
 
 import typer
 
-from lindley_sym.data.options import Option, options_of
+from lindley_sym.data.options import Option
 
 
-def with_inputs(command: Callable[..., None], *sources: Callable[..., Any]) -> Callable[..., None]:
-    """The command, with an option for each input that the `sources` or it itself describe."""
-    parameters = {
-        name: _as_option(signature(function).parameters[name], option)
-        for function in (*sources, command)
-        for name, option in options_of(function).items()
-    }
-    for name, own in signature(command).parameters.items():
-        if own.kind is not Parameter.VAR_KEYWORD:
-            parameters.setdefault(name, own.replace(kind=Parameter.KEYWORD_ONLY))
-    command.__signature__ = Signature([*parameters.values()])  # type: ignore[attr-defined]
-    command.__annotations__ = {name: each.annotation for name, each in parameters.items()}
-    return command
+def with_inputs(**options: Option) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these options ahead of its own. It takes them as keywords, None if absent."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _keywords = signature(command).parameters.values()
+        parameters = [*map(_parameter, options, options.values())]
+        parameters += (each.replace(kind=Parameter.KEYWORD_ONLY) for each in own)
+        command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return decorate
 
 
-def _as_option(parameter: Parameter, option: Option) -> Parameter:
-    """One that is left out is None, and the analysis then takes its own default."""
-    flag = option.flag or "--" + parameter.name.replace("_", "-")
-    words = option.form.split()
-    kind = list[str] if "..." in words else (bool, str, tuple[str, str])[len(words)]
-    return parameter.replace(
-        kind=Parameter.KEYWORD_ONLY,
-        default=Parameter.empty if parameter.default is Parameter.empty else None,
+def _parameter(name: str, option: Option) -> Parameter:
+    flag, words = option.flag or "--" + name.replace("_", "-"), option.form.split()
+    kind: Any = list[str] if "..." in words else (bool, str, tuple[str, str])[len(words)]
+    return Parameter(
+        name,
+        Parameter.KEYWORD_ONLY,
+        default=Parameter.empty if option.required else None,
         annotation=Annotated[kind, typer.Option(flag, metavar=option.form, help=option.help)],
     )

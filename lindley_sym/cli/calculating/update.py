@@ -1,28 +1,26 @@
 """`lindley update`."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from lindley_sym.cli.calculating.input_options import with_inputs
 from lindley_sym.cli.calculating.table_options import Format, table_printer
 from lindley_sym.cli.options import Digits, Json, Output, stoppable
 from lindley_sym.data.options import Option
 
+_WEIGHTS = "LIST|FORMULA"
 
-@with_inputs
+
+@with_inputs(
+    likelihood=Option(_WEIGHTS, "The chance of the data under each hypothesis.", required=True),
+    prior=Option(_WEIGHTS, "The hypotheses' weights beforehand. By default, equal."),
+    hypotheses=Option("LIST", "Their names; or numbers, such as 0..20, for a formula's variable."),
+)
 def command(
-    likelihood: Annotated[
-        str, Option("LIST|FORMULA", "The chance of the data under each hypothesis.")
-    ],
-    prior: Annotated[
-        Any, Option("LIST|FORMULA", "The hypotheses' weights beforehand. By default, equal.")
-    ] = None,
-    hypotheses: Annotated[
-        Any, Option("LIST", "Their names; or numbers, such as 0..20, for a formula's variable.")
-    ] = None,
     digits: Digits = 15,
     format: Format = None,
     as_json: Json = False,
     output: Output = None,
+    **inputs: Any,
 ) -> None:
     """Apply Bayes' theorem to a list of hypotheses.
 
@@ -38,5 +36,5 @@ def command(
     from lindley_sym.models.update import update
 
     with stoppable(digits):
-        result = update(likelihood, prior, hypotheses, digits=digits)
+        result = update(digits=digits, **inputs)
     show(result)

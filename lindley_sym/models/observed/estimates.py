@@ -17,7 +17,7 @@ from lindley_sym.data.inputs import (
     root,
     several,
 )
-from lindley_sym.data.samples import FIRST_MINUS_SECOND, one_sample, two_samples, uses_data
+from lindley_sym.data.options import FIRST_MINUS_SECOND, raw_data
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Normal, Student
 from lindley_sym.models.observed.evaluations import Evaluation, Values
@@ -42,7 +42,7 @@ _VARIANCE_AND_DF = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Estimate:
     """`values` has the estimate x of θ, its standard error σ and, if that is estimated, its ν.
 
@@ -87,16 +87,9 @@ def with_variance(estimate: Evaluation, variance: Evaluation) -> tuple[Values, d
     return {x: estimate, sigma: error}, quantities
 
 
-def one_mean(
-    estimate: Any = None,
-    se: Any = None,
-    *,
-    data: Any = None,
-    column: str | None = None,
-    sd: Any = None,
-) -> Estimate:
+def one_mean(estimate: Any = None, se: Any = None, sd: Any = None, **raw: Any) -> Estimate:
     """An estimate and its known standard error, or raw data, whose `sd` may be known."""
-    if not uses_data(data, [column], estimate=estimate, se=se):
+    if not (source := raw_data(raw, estimate=estimate, se=se)):
         if sd is not None:
             raise InputError("sd goes with raw data; with an estimate, give its se")
         estimate, se = number(estimate, "estimate"), positive(se, "se")
@@ -104,7 +97,7 @@ def one_mean(
             f"an estimate of {number_text(estimate)} for θ, with standard error {number_text(se)}",
             {x: estimate, sigma: se},
         )
-    found = one_sample(data, column)
+    found = source.one_sample()
     size = sp.Integer(found.size)
     values = {x: number(found.mean, "the mean")}
     if sd is not None:
@@ -126,19 +119,14 @@ def two_means(
     means: Any = None,
     sds: Any = None,
     sizes: Any = None,
-    *,
     pooled: bool = False,
     method: str = "t",
-    data: Any = None,
-    column: str | None = None,
-    columns: Any = None,
-    group: str | None = None,
-    groups: Any = None,
+    **raw: Any,
 ) -> Estimate:
     """The first group's mean minus the second's."""
     found = None
-    if uses_data(data, [column, columns, group, groups], means=means, sds=sds, sizes=sizes):
-        found = two_samples(data, column, columns, group, groups, "real")
+    if source := raw_data(raw, means=means, sds=sds, sizes=sizes):
+        found = source.two_samples()
         summaries = ((each.mean, root(each.variance), each.size) for each in found[:2])
         means, sds, sizes = zip(*summaries, strict=True)
     if pooled not in (True, False):

@@ -11,11 +11,11 @@ import sympy as sp
 from flint import fmpq
 
 from lindley_sym import errors
-from lindley_sym.analyses.catalogue import MODELS, model_function
+from lindley_sym.analyses.catalogue import MODELS, SETTINGS
 from lindley_sym.analyses.compare import compare
 from lindley_sym.analyses.comparison.results import Comparison
 from lindley_sym.choices import choose, plain_spelling
-from lindley_sym.data.options import Option, keywords, options_of
+from lindley_sym.data.options import Option
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.numerics.evaluate import evaluate
 from lindley_sym.numerics.program import as_rational
@@ -27,8 +27,7 @@ from lindley_sym.syntax.toml_files import Section, read_toml
 from lindley_sym.tails.precision import format_digits
 
 _ABOUT = ("id", "printed", "where", "what", "cause")
-_SETTINGS = options_of(compare)
-_NOT_RESULTS = (*_SETTINGS, "mass", "level", "parameter", "notes", "prior_on")
+_NOT_RESULTS = (*SETTINGS, "null", "mass", "level", "parameter", "notes", "prior_on")
 _DECIMAL = re.compile(r"[-−+]?(?=\.?[0-9])[0-9]*\.?[0-9]*(?:[eE][-+]?[0-9]+)?")
 # A statistic in a formula, such as the 2.05 of student_sf(2.05, 28).
 _STATISTIC = re.compile(
@@ -106,8 +105,7 @@ def _complete(claim: Section, shared: Section) -> Section:
             raise claim.error("give a formula, or a model and its inputs")
         return claim
     with errors.at(claim.place):
-        model = choose(model, MODELS, "model")
-    keys = {"model", "quantity", *_SETTINGS, *keywords(model_function(model))} - {"settings"}
+        keys = {"model", "quantity", *SETTINGS, *_options(model)}
     own = claim.only(*_ABOUT, "inputs", *sorted(keys))
     return Section({**base.only("where", *sorted(keys)).entries, **own.entries}, claim.place)
 
@@ -151,7 +149,7 @@ def _model_inputs(claim: Section, folder: Path) -> dict[str, Any]:
 
 
 def _options(model: str) -> dict[str, Option]:
-    return options_of(model_function(choose(model, MODELS, "model")))
+    return MODELS[choose(model, MODELS, "model")].options
 
 
 def _of_model(quantity: str, inputs: dict[str, Any]) -> tuple[Recipe, Kind]:
