@@ -34,7 +34,7 @@ def table_tail(a: int, b: int, c: int, d: int) -> arb | None:
     elif terms > _MOST_TERMS:
         return None
     else:
-        total = _term_by_term(a, b, c, d, ctx.prec + 2 * terms.bit_length())
+        total = _term_by_term(a, b, c, d, ctx.prec + terms.bit_length() + 3)
     with working_precision(ctx.prec + 4):
         margins = math.prod([arb(size + 1).gamma() for size in (a + b, c + d, a + c, b + d)])
         cells = math.prod([arb(size + 1).gamma() for size in (a, b, c, d, a + b + c + d)])
@@ -65,8 +65,8 @@ def _by_series(a: int, b: int, c: int, d: int, half: int, depth: float) -> arb:
     least = min(cell for cell, _ in cells) + 1
     degree = _enough(half / least, depth + math.log(8 * least))
     h_error = arb(0, 4 * least * _geometric(half / least, degree))
-    logarithm = sum(_taylor(arb_series.lgamma, [x + 1, slope], degree) for x, slope in cells)
-    h = -arb_poly([0, *logarithm.coeffs()[1:]])
+    logarithms = (_taylor(arb_series.lgamma, [x + 1, slope], degree) for x, slope in cells)
+    h = -arb_poly([0, *sum(logarithms, arb_poly()).coeffs()[1:]])
     # On Cauchy's circle, Re h is below `top`, since A cos θ − B cos 2θ ≤ B + A²/8B.
     line, parabola = abs(h[1]) * _RADIUS, -h[2] * _RADIUS**2
     top = arb_poly([*map(abs, h.coeffs())])(_RADIUS) - line + line.min(line**2 / (8 * parabola))
