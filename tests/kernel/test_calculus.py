@@ -71,6 +71,13 @@ def test_an_equation_at_a_point_says_nothing_of_a_slope():
         ("", "Limit((-1)^n/n, n, oo, integers)", "0", "1"),
         ("y > 0", "Limit(log(x)/x^y, x, oo)", "0", "1"),
         ("x = 5", "Limit(x, x, 0)", "0", "5"),
+        ("", "Limit(x*polygamma(0, x), x, 0, above)", "-1", "1"),
+        ("", "Limit(x^2*polygamma(1, x), x, 0, above)", "1", "0"),
+        ("", "Limit((polygamma(0, 1 + x) + EulerGamma)/x, x, 0)", "pi^2/6", "0"),
+        ("", "Limit(sqrt(normal_sf(x)), x, oo)", "0", "1"),
+        ("", "Limit(x^9*normal_sf(x), x, oo)", "0", "1"),
+        ("", "Limit(x*student_sf(x, 2), x, oo)", "0", "1"),
+        ("", "Limit(hyp2f1(1, 1, 2, 1/2 + x), x, 0)", "hyp2f1(1, 1, 2, 1/2)", "1"),
     ],
 )
 def test_a_limit_has_one_value(assumed, node, value, wrong):

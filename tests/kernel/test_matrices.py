@@ -257,3 +257,46 @@ def test_a_limit_through_definite_matrices_needs_some():
     for matrix in (sp.MatrixSymbol("u", 3, 1), sp.MatrixSymbol("M", x, x)):
         with refused():
             kernel.by_continuity(given("x = -1/2"), limit(matrix), sp.S.One)
+
+
+WRITTEN = sp.ImmutableMatrix([[1, x], [t, 3]])
+OTHER = sp.ImmutableMatrix([[0, 1], [2, x]])
+
+
+@pytest.mark.parametrize(
+    "written_out",
+    [
+        sp.Transpose(WRITTEN),
+        sp.MatAdd(WRITTEN, sp.Identity(2), sp.OneMatrix(2, 2), sp.ZeroMatrix(2, 2)),
+        sp.MatMul(theta, WRITTEN, OTHER),
+        sp.MatMul(inverse(OTHER), WRITTEN),
+    ],
+    ids=str,
+)
+def test_matrices_that_are_written_out_agree_with_sympy(written_out):
+    value = sp.ImmutableMatrix(written_out.as_explicit().doit())
+    kernel.deduce(Context(), equal(written_out, value))
+    kernel.deduce(Context(), equal(inert(sp.Trace, written_out), value.trace()))
+    with refused("cannot show"):
+        kernel.deduce(Context(), equal(written_out, value.T))
+
+
+def test_a_written_matrix_needs_all_its_entries():
+    with refused("are not known"):
+        kernel.deduce(Context(), equal(WRITTEN, sp.MatrixSymbol("N", 2, 2)))
+    with refused("too large"):
+        kernel.deduce(Context(), equal(sp.ImmutableMatrix(sp.eye(7)), sp.Identity(7)))
+
+
+def test_the_inverse_of_a_form_is_its_reciprocal():
+    inverted = inert(sp.Trace, inverse(c.T * A * c))
+    kernel.deduce(DEFINITE.assume(Claim(inert(sp.Trace, c.T * A * c), ">")), Claim(inverted, ">"))
+    with refused("!= 0"):
+        kernel.deduce(DEFINITE, equal(inverted, inverted))
+
+
+def test_the_determinant_of_the_inverse_of_a_sum():
+    whole, inverted = inert(sp.Determinant, A + B), inert(sp.Determinant, inverse(A + B))
+    kernel.deduce(DEFINITE, equal(inverted, 1 / whole))
+    with refused("cannot show"):
+        kernel.deduce(DEFINITE, equal(inverted, whole))

@@ -12,6 +12,7 @@ from lindley_sym.symbolic.notation import Limit
 
 TRUE = "0 = 0"
 UNIT = "Integral(1, (x, 0, 1))"
+PRODUCT = "Product(k, (k, 1, 3))"
 JUMP = "Derivative(abs(x), x) = 0"
 WHOLE = "Integral(1, (x, -oo, oo)) = 1"
 
@@ -52,6 +53,22 @@ MISUSES = [
     ("termwise", "", ["Sum(0, (k, 0, oo)) <= Sum(1, (k, 0, oo))", TRUE], "exists"),
     ("termwise", "", ["Sum(0, (k, 0, 1)) = 0*Sum(1/k, (k, 0, 1))", TRUE], "k != 0"),
     ("termwise", "", ["Sum(0, (k, 1, 0)) = Sum(1, (k, 1, 0))/y", TRUE], "y != 0"),
+    ("termwise", "", [f"{PRODUCT} < Product(k + 1, (k, 1, 3))", TRUE], "factor by factor"),
+    ("termwise", "", [f"{PRODUCT} = Product(k, (k, 1, 4))", TRUE], "factor by factor"),
+    ("termwise", "", [f"{PRODUCT} >= Product(k + 1, (k, 1, 3))", TRUE], "k >= k + 1"),
+    ("termwise", "", ["Product(-2, (k, 1, 2)) <= Product(1, (k, 1, 2))", TRUE], "-2 >= 0"),
+    ("termwise", "", ["Product(1, (k, 1, 2)) >= Product(-2, (k, 1, 2))", TRUE], "-2 >= 0"),
+    ("termwise", "", ["Product(1, (k, 1, oo)) <= Product(2, (k, 1, oo))", TRUE], "exists"),
+    ("termwise", "", ["Product(2, (k, 1, oo)) = Product(2, (k, 1, oo))", TRUE], "exists"),
+    ("by_comparison", "", ["Limit(x, x, oo)", "1", TRUE], "not infinite"),
+    ("by_expansion", "", ["Limit(polygamma(m, x), x, 1)", "0"], "of order m"),
+    ("converges", "", ["Integral(1/x, (x, 1, oo))", "0", "1 + 1/x"], "depends on x"),
+    ("scheffe", "", ["Limit(Sum(1, (x, 0, 1)), n, oo)", WHOLE, TRUE], "one other variable"),
+    ("under_integral", "", [UNIT, TRUE], "not a derivative"),
+    ("under_integral", "", [f"Derivative({UNIT}, x)", TRUE], "in a parameter"),
+    ("under_integral", "", ["Derivative(Integral(1, (x, 0, a)), a)", TRUE], "move with a"),
+    ("under_integral", "", [f"Derivative({UNIT}, a)", "0 <= a^2"], "one fixed bound"),
+    ("write_out", "", ["Sum(k, (k, oo, 1))"], "must be in order"),
     ("termwise", "x = 0", ["Derivative(sign(x), x) = 0", "x > 0"], "x > 0"),
     ("termwise", "x = 0", [JUMP, "sign(x)^2 < 1/2"], "x != 0"),
     ("termwise", "x = 0", [JUMP, "1/2 > sign(x)^2"], "x != 0"),
@@ -108,6 +125,14 @@ def test_a_misuse_is_refused_by_name(name, assumed, texts, naming):
     arguments = [read(text) for read, text in zip(readers, texts, strict=False)]
     with refused(naming):
         rule(given(assumed), *arguments)
+
+
+def test_products_of_factors_that_are_not_negative_keep_their_order():
+    for text in (
+        f"{PRODUCT} <= Product(k + 1, (k, 1, 3))",
+        f"{PRODUCT} = Product(k^2/k, (k, 1, 3))",
+    ):
+        assert kernel.termwise(given(), claim(text), supposed(TRUE)).claim == claim(text)
 
 
 def test_the_ends_of_an_antiderivative_give_the_value():
