@@ -124,7 +124,9 @@ def lindley_paradox() -> Proof:
         proof.calc("The bound rises to 1.", Limit(bound, large)).eq(1, "‹1/√n → 0›", calculus).qed()
     )
     at_most_one = (
-        proof.calc("And", probability, sample).le(1, "it is a probability", positive).qed()
+        proof.calc("And", probability, sample)
+        .le(1, "it is a probability", positive, with_letters_for(at_null, average))
+        .qed()
     )
     certain = (
         proof.calc(

@@ -8,14 +8,7 @@ from sympy.core.function import AppliedUndef
 
 from lindley_sym.symbolic.claims import POSITIVE_DEFINITE, Claim, Rejected, as_claim
 from lindley_sym.symbolic.notation import Each, Element, Limit, Named
-from lindley_sym.symbolic.summaries import (
-    SUMMARIES,
-    AsymptoticVariance,
-    Form,
-    HalfSpaceShare,
-    Summary,
-    dot,
-)
+from lindley_sym.symbolic.summaries import SUMMARIES, Form, Summary
 from lindley_sym.symbolic.terms import BINDERS, INFINITIES, free, operands, scope_of
 from lindley_sym.symbolic.vocabulary import FUNCTIONS
 
@@ -25,7 +18,6 @@ _MATRICES = (
     *(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix, sp.ImmutableMatrix),
     *(sp.MatAdd, sp.MatMul, sp.Transpose, sp.Inverse),
 )
-_BUILT_IN = (Form, HalfSpaceShare, AsymptoticVariance, Summary)
 _REAL = sp.Symbol("x", real=True).assumptions0
 _ARBITRARY = [
     sp.Function("f", **{flag: True}).default_assumptions for flag in ("real", "nonnegative")
@@ -100,7 +92,10 @@ def check_vocabulary(node: sp.Expr) -> None:
             raise Rejected("a matrix tends only to 0, from above: through definite matrices")
         return check_vocabulary(node.body)
     if isinstance(node, SUMMARIES):
-        _check_summary(node)
+        try:
+            _check_summary(node)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise Rejected(f"{kind.__name__} has arguments of the wrong kind") from None
     elif kind in BINDERS:
         body, variables, ends = scope_of(node)
         if len(set(variables)) != len(variables) or not all(v.is_Symbol for v in variables):
@@ -179,16 +174,7 @@ def _check_summary(node: sp.Expr) -> None:
     elif kind is Form and len(args) == 3 and all(arg.is_Matrix for arg in args):
         check_matrix(whole := sp.MatMul(sp.Transpose(args[0]), *args[1:]))
         sound = whole.shape == (1, 1)
-    elif kind is HalfSpaceShare and len(args) == 3 and args[1].is_Matrix:
-        for part in (args[0], dot(*args[1:])):
-            check_vocabulary(part)
-        sound = type(args[1]) is sp.MatrixSymbol
-    elif sound := kind is AsymptoticVariance and list(map(type, args[2:])) == [sp.Tuple] * 2:
-        symbols = (*args[2], *args[3])
-        for part in (*args[:2], *symbols):
-            check_vocabulary(part)
-        sound = len(set(symbols)) == len(symbols) and all(s.is_Symbol for s in symbols)
-    elif sound := isinstance(node, Summary) and kind not in _BUILT_IN:
+    elif sound := isinstance(node, Summary) and kind not in (Form, Summary):
         for variable in node.bound:
             (check_matrix if type(variable) is sp.MatrixSymbol else check_vocabulary)(variable)
         for part in (part for part in node.parts if part not in INFINITIES):

@@ -37,10 +37,6 @@ class Chance(Summary):
         return tuple(part for group in self.args for each in group for part in each)
 
     @property
-    def free_symbols(self) -> set[sp.Basic]:
-        return set().union(*(part.free_symbols for part in self.parts)) - set(self.bound)
-
-    @property
     def spelled(self) -> sp.Expr:
         events = [_event(*bound) for bound in self.args[0]]
         draws: list[tuple[Any, ...]] = [
@@ -71,10 +67,6 @@ class Extreme(Summary):
     @property
     def parts(self) -> tuple[sp.Expr, ...]:
         return self.args
-
-    @property
-    def free_symbols(self) -> set[sp.Basic]:
-        return set().union(*(part.free_symbols for part in self.args)) - set(self.bound)
 
     @property
     def spelled(self) -> sp.Expr:

@@ -35,6 +35,12 @@ class Summary(sp.Expr):
     def spelled(self) -> sp.Expr:
         raise NotImplementedError
 
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        from lindley_sym.symbolic.terms import free
+
+        return set(free(self))
+
 
 class Form(Summary):
     """`Form(u, M, v)` is the number uᵀ M v, for column vectors u and v."""
@@ -61,9 +67,17 @@ class HalfSpaceShare(Summary):
     """`HalfSpaceShare(w, μ, c)` is the share of the integral of w over vectors μ with cᵀμ ≤ 0."""
 
     @property
-    def free_symbols(self) -> set[sp.Basic]:
+    def bound(self) -> tuple[sp.MatrixSymbol]:
+        return (self.args[1],)
+
+    @property
+    def outside(self) -> tuple[sp.Expr, ...]:
+        return self.args[2:]
+
+    @property
+    def parts(self) -> tuple[sp.Expr, ...]:
         weight, vector, normal = self.args
-        return (weight.free_symbols - {vector}) | normal.free_symbols
+        return weight, dot(vector, normal)
 
     @property
     def spelled(self) -> sp.Expr:
@@ -80,9 +94,16 @@ class AsymptoticVariance(Summary):
     """
 
     @property
-    def free_symbols(self) -> set[sp.Basic]:
-        target, likelihood, parameters, statistics = self.args
-        return target.free_symbols | (likelihood.free_symbols - set(statistics)) | set(parameters)
+    def bound(self) -> tuple[sp.Symbol, ...]:
+        return tuple(self.args[3])
+
+    @property
+    def outside(self) -> tuple[sp.Expr, ...]:
+        return self.args[0], *self.args[2]
+
+    @property
+    def parts(self) -> tuple[sp.Expr, ...]:
+        return *self.outside, self.args[1]
 
     @property
     def spelled(self) -> sp.Expr:

@@ -12,12 +12,7 @@ import sympy as sp
 from lindley_sym.symbolic.claims import Claim, Rejected
 from lindley_sym.symbolic.literal import add, inert, is_polynomial, multiply
 from lindley_sym.symbolic.notation import Each, Element, Limit, Named
-from lindley_sym.symbolic.summaries import (
-    MATRIX_NUMBERS,
-    SUMMARIES,
-    AsymptoticVariance,
-    HalfSpaceShare,
-)
+from lindley_sym.symbolic.summaries import MATRIX_NUMBERS, SUMMARIES
 
 # The binders that run over a range, and those of them that run over whole numbers.
 DISCRETE = (sp.Sum, sp.Product)
@@ -146,12 +141,6 @@ def free(node: sp.Expr | Claim) -> frozenset[sp.Symbol]:
         return frozenset({node})
     if type(node) is sp.MatrixSymbol:
         return free(node.rows) | free(node.cols) | {node}
-    if type(node) is HalfSpaceShare:
-        weight, vector, normal = node.args
-        return (free(weight) - {vector}) | free(normal)
-    if type(node) is AsymptoticVariance:
-        target, likelihood, parameters, statistics = node.args
-        return free(target) | (free(likelihood) - set(statistics)) | set(parameters)
     if type(node) in (*MATRIX_NUMBERS, Element, Each) or node.is_Matrix:
         return frozenset().union(*map(free, node.args))
     if isinstance(node, SUMMARIES):

@@ -1,22 +1,16 @@
-"""Real numbers that are made from vectors of any length: integrals, chances and variances."""
+"""Real numbers that are made from vectors of any length: integrals, chances and variances.
+
+Their `parts` hold each vector as its squared length, and each square matrix as its trace.
+"""
 
 import sympy as sp
 
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.symbolic.summaries import Summary, dot
-from lindley_sym.symbolic.terms import free
 
 
-class _OfVectors(Summary):
-    """Its `parts` hold each vector as its squared length, and each square matrix as its trace."""
-
-    @property
-    def free_symbols(self) -> set[sp.Basic]:
-        return set(free(self))
-
-
-class VectorIntegral(_OfVectors):
+class VectorIntegral(Summary):
     """`VectorIntegral(w, β)` is the integral of w over all column vectors β."""
 
     @property
@@ -35,7 +29,7 @@ class VectorIntegral(_OfVectors):
         return Named(0, latex, "∫_(ℝ^#3) #1 d#2", weight, vector, vector.rows)
 
 
-class NormalChance(_OfVectors):
+class NormalChance(Summary):
     """`NormalChance(T, t, Y, μ, σ)` is Pr(T ≥ t), where the vector Y in T is N(μ, σ² I).
 
     T needs a value only with probability 1. Y is bound in T, and must not occur in t, μ or σ.
@@ -62,7 +56,7 @@ class NormalChance(_OfVectors):
         return Named(0, latex, "Pr(#1 ≥ #2 | #3 ~ N(#4, #5))", *shown)
 
 
-class MixedModelVariance(_OfVectors):
+class MixedModelVariance(Summary):
     """`MixedModelVariance(g, (s₁, G₁), (s₂, G₂), …)`, for n independent vectors Yᵢ ~ N(Xᵢβ, V).
 
     V is s₁² G₁ + s₂² G₂ + …, and g is a function of the s. This is the variance of the normal limit

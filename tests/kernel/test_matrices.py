@@ -104,7 +104,7 @@ def test_the_share_of_a_half_space_needs_a_normal_weight():
         share(DEFINITE, weight)
     with refused("positive definite"):
         share(context, weight, M)
-    with refused("free of mu"):
+    with refused("no meaning"):
         kernel.normal_half_space(context, HalfSpaceShare(weight, mu, mu), quadratic, sp.S(3))
     with refused("cannot show"):
         share(context.assume(equal(mu, m)), 3 * sp.exp(-quadratic))

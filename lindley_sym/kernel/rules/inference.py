@@ -52,8 +52,6 @@ def normal_half_space(
     precision = quadratic.args[1]
     # A guess, which the comparison with the weight checks.
     mean = (vector - quadratic.args[0]).doit()
-    if vector in free(normal):
-        raise Rejected(f"the contrast must be free of {vector}")
     reasoner.require(Claim(dot(normal, normal), ">"))
     require_normal_weight(reasoner, weight, vector, mean, precision, scale)
     reasoner.lemmas.add(sources.NORMAL_MARGINAL)
@@ -154,6 +152,9 @@ def by_information(
     if type(node) is not AsymptoticVariance or not means or set(means) != set(node.args[3]):
         raise Rejected(f"{node} is not an asymptotic variance, with a mean for each statistic")
     target, _, parameters, statistics = node.args
+    letters = (*parameters, *statistics)
+    if len(set(letters)) < len(letters) or not all(letter.is_Symbol for letter in letters):
+        raise Rejected(f"each parameter and statistic of {node} needs a variable of its own")
     for part in (*means.values(), target, value):
         reasoner.require_defined(part)
         if not free(part).isdisjoint(statistics):
