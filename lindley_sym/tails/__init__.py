@@ -9,8 +9,8 @@ scale, and Student's `df` may be infinite.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from inspect import Parameter, Signature
-from typing import Any
+from inspect import Signature
+from typing import Any, TypeVar
 
 from flint import arb, fmpq
 from mpmath import mpf
@@ -28,6 +28,7 @@ from lindley_sym.tails.precision import (
     working_precision,
 )
 
+Like = TypeVar("Like", bound=Callable[..., mpf])
 # For each public function, the same function on balls and the names of its arguments.
 _PARTS: dict[Callable[..., mpf], tuple[Callable[..., arb], list[str]]] = {}
 
@@ -39,7 +40,9 @@ def on_balls(name: str) -> Callable[..., arb]:
     return getattr(balls, name)
 
 
-def _public(name: str, names: list[str], summary: str) -> Callable[..., mpf]:
+def _public(name: str, signature: Signature, summary: str) -> Any:
+    *names, _ = signature.parameters
+
     def function(*arguments: Any, digits: int = 15, **named: Any) -> mpf:
         if len(arguments) == len(names) + 1 and not named:
             arguments, digits = arguments[:-1], arguments[-1]
@@ -48,38 +51,46 @@ def _public(name: str, names: list[str], summary: str) -> Callable[..., mpf]:
             arguments, digits = tuple(map(given.get, names)), given.get("digits", digits)
         return _shortest(_certify(function, arguments, digits))
 
-    usual = partial(Parameter, kind=Parameter.POSITIONAL_OR_KEYWORD)
-    signature = Signature([*map(usual, names), usual("digits", default=15)], return_annotation=mpf)
     function.__name__ = function.__qualname__ = name
     function.__doc__, function.__signature__ = summary, signature  # type: ignore[attr-defined]
     _PARTS[function] = on_balls(name), names
     return function
 
 
-def _family(family: str, arguments: str) -> list[Callable[..., mpf]]:
-    point, *shapes = arguments.split()
+def _pair(family: str, like: Like) -> tuple[Like, Like]:
+    """Two tails or two quantiles. `like` is never called: it shows editors their arguments."""
+    signature = Signature.from_callable(like).replace(return_annotation=mpf)
+    point, *shapes, _ = signature.parameters
     law = f"{family}({', '.join(shapes) or '0, 1'})"
-    where = "least k for which `{}_{}` is at {}" if point == "k" else "point at which `{}_{}` is"
+    is_count = family in ("binomial", "poisson")
+    where = "least k for which `{}_{}` is at {}" if is_count else "point at which `{}_{}` is"
     summaries = {
         "cdf": f"The mass of {law} at or below {point}.",
         "sf": f"The mass of {law} above {point}.",
         "quantile": f"The {where.format(family, 'cdf', 'least')} q.",
         "upper_quantile": f"The {where.format(family, 'sf', 'most')} q.",
     }
-    return [
-        _public(f"{family}_{kind}", ["q" if "quantile" in kind else point, *shapes], summary)
-        for kind, summary in summaries.items()
-    ]
+    kinds = ("quantile", "upper_quantile") if point == "q" else ("cdf", "sf")
+    lower, upper = (_public(f"{family}_{kind}", signature, summaries[kind]) for kind in kinds)
+    return lower, upper
 
 
-normal_cdf, normal_sf, normal_quantile, normal_upper_quantile = _family("normal", "z")
-student_cdf, student_sf, student_quantile, student_upper_quantile = _family("student", "t df")
-beta_cdf, beta_sf, beta_quantile, beta_upper_quantile = _family("beta", "x a b")
-gamma_cdf, gamma_sf, gamma_quantile, gamma_upper_quantile = _family("gamma", "x a")
-chi2_cdf, chi2_sf, chi2_quantile, chi2_upper_quantile = _family("chi2", "x df")
-f_cdf, f_sf, f_quantile, f_upper_quantile = _family("f", "x df1 df2")
-binomial_cdf, binomial_sf, binomial_quantile, binomial_upper_quantile = _family("binomial", "k n p")
-poisson_cdf, poisson_sf, poisson_quantile, poisson_upper_quantile = _family("poisson", "k mean")
+normal_cdf, normal_sf = _pair("normal", lambda z, digits=15: mpf())
+normal_quantile, normal_upper_quantile = _pair("normal", lambda q, digits=15: mpf())
+student_cdf, student_sf = _pair("student", lambda t, df, digits=15: mpf())
+student_quantile, student_upper_quantile = _pair("student", lambda q, df, digits=15: mpf())
+beta_cdf, beta_sf = _pair("beta", lambda x, a, b, digits=15: mpf())
+beta_quantile, beta_upper_quantile = _pair("beta", lambda q, a, b, digits=15: mpf())
+gamma_cdf, gamma_sf = _pair("gamma", lambda x, a, digits=15: mpf())
+gamma_quantile, gamma_upper_quantile = _pair("gamma", lambda q, a, digits=15: mpf())
+chi2_cdf, chi2_sf = _pair("chi2", lambda x, df, digits=15: mpf())
+chi2_quantile, chi2_upper_quantile = _pair("chi2", lambda q, df, digits=15: mpf())
+f_cdf, f_sf = _pair("f", lambda x, df1, df2, digits=15: mpf())
+f_quantile, f_upper_quantile = _pair("f", lambda q, df1, df2, digits=15: mpf())
+binomial_cdf, binomial_sf = _pair("binomial", lambda k, n, p, digits=15: mpf())
+binomial_quantile, binomial_upper_quantile = _pair("binomial", lambda q, n, p, digits=15: mpf())
+poisson_cdf, poisson_sf = _pair("poisson", lambda k, mean, digits=15: mpf())
+poisson_quantile, poisson_upper_quantile = _pair("poisson", lambda q, mean, digits=15: mpf())
 __all__ = ["Enclosure", "enclose", "format_digits"]
 __all__ += [function.__name__ for function in _PARTS]
 
@@ -114,11 +125,12 @@ def enclose(tail: Callable[..., mpf], *arguments: Any, digits: int = 15) -> Encl
 
 def _certify(tail: Callable[..., mpf], arguments: tuple[Any, ...], digits: int) -> arb:
     function, names = _PARTS[tail]
-    numbers = list(map(read_number, arguments, names))
-    if set(map(type, numbers)) == {fmpq}:
-        return refine(partial(function, *numbers), digits)
-    sources = list(map(_source, numbers, arguments))
-    return refine(lambda: function(*(source() for source in sources)), digits)
+    numbers = [*map(read_number, arguments, names)]
+    for number in numbers:
+        if type(number) is not fmpq:
+            sources = [*map(_source, numbers, arguments)]
+            return refine(lambda: function(*(source() for source in sources)), digits)
+    return refine(partial(function, *numbers), digits)
 
 
 def _source(number: fmpq | float | None, argument: Any) -> Callable[[], fmpq | arb]:

@@ -1,4 +1,4 @@
-"""The tails as balls, good to about the current working precision.
+"""The tails as balls, good to about the precision of the caller's `working_precision`.
 
 An argument is an int, an fmpq or a ball. Fractions go straight to `beta.py` and `gamma.py`, and are
 the fastest. For the rest:
@@ -24,7 +24,6 @@ from lindley_sym.input_limits import MAX_SHAPE_EXPONENT
 from lindley_sym.tails.beta import beta_tail, beta_tail_near
 from lindley_sym.tails.gamma import gamma_tail, gamma_tail_near
 from lindley_sym.tails.planning import FEWEST_BITS
-from lindley_sym.tails.precision import working_precision
 
 Real: TypeAlias = int | fmpz | fmpq | arb
 
@@ -43,31 +42,23 @@ class ShapeOutOfRange(InputError):
     """A tail exists for this shape, but the shape is past the stated limit."""
 
 
-def beta_at_odds(odds: arb, a: Real, b: Real, upper: bool) -> arb:
-    """A beta tail at x = odds/(1 + odds), for shapes that `read_shape` has passed."""
-    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
-        ctx.prec += _ROUNDING_BITS
-        return _beta_at_odds(odds, a, b, upper, bits)
-
-
-def _beta(x: Real, a: Real, b: Real, upper: bool) -> arb:
-    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
-        if _is_short(x, _POINT_BITS) and _is_short(a) and _is_short(b):
-            return _rational_beta(x, a, b, upper, bits)
-        a, b = read_shape(a, "a"), read_shape(b, "b")
-        if not (a > 0 and b > 0):
-            return arb.nan()
-        if x <= 0 or x >= 1:
-            return arb(upper == (x <= 0))
-        ctx.prec += _ROUNDING_BITS
-        x, y = arb(x), arb(1 - x)
-        if x > 0 and y > 0:
-            return _beta_at_odds(x / y, a, b, upper, bits)
-        if y > 0:
-            return _from_edge(_beta(x.upper(), a, b, upper), upper)
-        if x > 0:
-            return _from_edge(_beta(y.upper(), b, a, not upper), not upper)
+def _beta(x: Real, a: Real, b: Real, upper: bool, bits: int) -> arb:
+    if _is_short(x, _POINT_BITS) and _is_short(a) and _is_short(b):
+        return _rational_beta(x, a, b, upper, bits)
+    a, b = read_shape(a, "a"), read_shape(b, "b")
+    if not (a > 0 and b > 0):
         return arb.nan()
+    if x <= 0 or x >= 1:
+        return arb(upper == (x <= 0))
+    ctx.prec = bits + _ROUNDING_BITS
+    x, y = arb(x), arb(1 - x)
+    if x > 0 and y > 0:
+        return _beta_at_odds(x / y, a, b, upper, bits)
+    if y > 0:
+        return _from_edge(_beta(x.upper(), a, b, upper, bits), upper)
+    if x > 0:
+        return _from_edge(_beta(y.upper(), b, a, not upper, bits), not upper)
+    return arb.nan()
 
 
 def _rational_beta(x: fmpq, a: fmpq, b: fmpq, upper: bool, bits: int) -> arb:
@@ -82,6 +73,7 @@ def _rational_beta(x: fmpq, a: fmpq, b: fmpq, upper: bool, bits: int) -> arb:
 
 def _beta_at_odds(odds: arb, a: Real, b: Real, upper: bool, bits: int) -> arb:
     """The tail at x = odds/(1 + odds), a form that keeps its accuracy near both 0 and 1."""
+    ctx.prec = bits + _ROUNDING_BITS
     if odds.mid() > 1:
         odds, a, b, upper = 1 / odds, b, a, not upper
     if not (odds > 0 and odds.is_finite()):
@@ -102,32 +94,31 @@ def _beta_at_odds(odds: arb, a: Real, b: Real, upper: bool, bits: int) -> arb:
     return low.union(_rational_beta(odds_high / (1 + odds_high), a_low, b_high, upper, bits))
 
 
-def _gamma(x: Real, a: Real, upper: bool) -> arb:
-    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
-        if _is_short(x, _POINT_BITS) and _is_short(a):
-            return _rational_gamma(x, a, upper, bits)
-        a = read_shape(a, "a")
-        if not a > 0:
-            return arb.nan()
-        ctx.prec += _ROUNDING_BITS
-        x, shape = arb(x), arb(a)
-        if x <= 0 or _is_infinite(x):
-            return arb(upper == (x <= 0))
-        if not x.is_finite():
-            return arb.nan()
-        if not x > 0:
-            return _from_edge(_gamma(x.upper(), a, upper), upper)
-        if _is_negligible(2 * x, bits):
-            return _first_term(shape * x.log() - x - (shape + 1).lgamma(), 2 * x, complement=upper)
-        if _is_negligible(rest := 2 * (shape + 1) / x, bits):
-            return _first_term((shape - 1) * x.log() - x - shape.lgamma(), rest, not upper)
-        if _is_short(a):
-            tail = gamma_tail_near(x, int(a.numerator), int(a.denominator), upper, bits)
-            if tail.is_finite():
-                return tail
-        (x_low, x_high), (a_low, a_high) = _ends(x), _ends(a)
-        low = _rational_gamma(x_low, a_high, upper, bits)
-        return low.union(_rational_gamma(x_high, a_low, upper, bits))
+def _gamma(x: Real, a: Real, upper: bool, bits: int) -> arb:
+    if _is_short(x, _POINT_BITS) and _is_short(a):
+        return _rational_gamma(x, a, upper, bits)
+    a = read_shape(a, "a")
+    if not a > 0:
+        return arb.nan()
+    ctx.prec = bits + _ROUNDING_BITS
+    x, shape = arb(x), arb(a)
+    if x <= 0 or _is_infinite(x):
+        return arb(upper == (x <= 0))
+    if not x.is_finite():
+        return arb.nan()
+    if not x > 0:
+        return _from_edge(_gamma(x.upper(), a, upper, bits), upper)
+    if _is_negligible(2 * x, bits):
+        return _first_term(shape * x.log() - x - (shape + 1).lgamma(), 2 * x, complement=upper)
+    if _is_negligible(rest := 2 * (shape + 1) / x, bits):
+        return _first_term((shape - 1) * x.log() - x - shape.lgamma(), rest, not upper)
+    if _is_short(a):
+        tail = gamma_tail_near(x, int(a.numerator), int(a.denominator), upper, bits)
+        if tail.is_finite():
+            return tail
+    (x_low, x_high), (a_low, a_high) = _ends(x), _ends(a)
+    low = _rational_gamma(x_low, a_high, upper, bits)
+    return low.union(_rational_gamma(x_high, a_low, upper, bits))
 
 
 def _rational_gamma(x: fmpq, a: fmpq, upper: bool, bits: int) -> arb:
@@ -139,45 +130,43 @@ def _rational_gamma(x: fmpq, a: fmpq, upper: bool, bits: int) -> arb:
     return gamma_tail(point, shape, unit, upper, bits)
 
 
-def _normal(z: Real, upper: bool) -> arb:
-    with working_precision(max(ctx.prec, FEWEST_BITS) + 4) as bits:
-        z = z if upper else -z
-        size = abs(float(arb(z)))
-        if size > _ERFC_REACH and (z > 0 or z < 0):
-            both = _gamma(abs(z) if _is_infinite(z) else z * z * _HALF, _HALF, True)
-            return both / 2 if z > 0 else 1 - both / 2
-        # The logarithm of the tail is about z²/2.
-        ctx.prec = bits + 2 * frexp(size)[1] if size > 1 else bits
-        return (z / arb(2).sqrt()).erfc() / 2
+def _normal(z: Real, upper: bool, bits: int) -> arb:
+    z = z if upper else -z
+    size = abs(float(arb(z)))
+    # The logarithm of the tail is about z²/2.
+    ctx.prec = bits + 4 + 2 * max(frexp(size)[1], 0)
+    if size > _ERFC_REACH and (z > 0 or z < 0):
+        both = _gamma(abs(z) if _is_infinite(z) else z * z * _HALF, _HALF, True, bits + 4)
+        return both / 2 if z > 0 else 1 - both / 2
+    return (z / arb(2).sqrt()).erfc() / 2
 
 
-def _student(t: Real, df: Real, upper: bool) -> arb:
+def _student(t: Real, df: Real, upper: bool, bits: int) -> arb:
     """The tail beyond |t| is half of I_x(df/2, ½), at odds of df to t²."""
-    with working_precision(max(ctx.prec, FEWEST_BITS)) as bits:
-        if _is_infinite(df) and df > 0:
-            return _normal(t, upper)
-        df = read_shape(df, "df")
-        if not df > 0:
-            return arb.nan()
-        t = t if upper else -t
-        if not (t > 0 or t < 0):
-            # The density is below ½.
-            return (1 + t * arb(0, 1)) / 2
-        if _is_short(t, _POINT_BITS) and _is_short(df):
-            both = _rational_beta(fmpq(df) / (df + t * t), df * _HALF, _HALF, False, bits)
-        elif _is_infinite(t):
-            both = arb(0)
-        else:
-            ctx.prec += _ROUNDING_BITS
-            both = _beta_at_odds(df / arb(t) / arb(t), df * _HALF, _HALF, False, bits)
-        return both / 2 if t > 0 else 1 - both / 2
+    if _is_infinite(df) and df > 0:
+        return _normal(t, upper, bits)
+    df = read_shape(df, "df")
+    if not df > 0:
+        return arb.nan()
+    t = t if upper else -t
+    if not (t > 0 or t < 0):
+        # The density is below ½.
+        return (1 + t * arb(0, 1)) / 2
+    if _is_short(t, _POINT_BITS) and _is_short(df):
+        both = _rational_beta(fmpq(df) / (df + t * t), df * _HALF, _HALF, False, bits)
+    elif _is_infinite(t):
+        both = arb(0)
+    else:
+        ctx.prec = bits + _ROUNDING_BITS
+        both = _beta_at_odds(df / arb(t) / arb(t), df * _HALF, _HALF, False, bits)
+    return both / 2 if t > 0 else 1 - both / 2
 
 
-def _chi2(x: Real, df: Real, upper: bool) -> arb:
-    return _gamma(x * _HALF, read_shape(df, "df") * _HALF, upper)
+def _chi2(x: Real, df: Real, upper: bool, bits: int) -> arb:
+    return _gamma(x * _HALF, read_shape(df, "df") * _HALF, upper, bits)
 
 
-def _f(x: Real, df1: Real, df2: Real, upper: bool) -> arb:
+def _f(x: Real, df1: Real, df2: Real, upper: bool, bits: int) -> arb:
     m, n = read_shape(df1, "df1") * _HALF, read_shape(df2, "df2") * _HALF
     if not (m > 0 and n > 0):
         return arb.nan()
@@ -185,11 +174,11 @@ def _f(x: Real, df1: Real, df2: Real, upper: bool) -> arb:
         return arb(upper == (x <= 0))
     odds = m * x / n
     if _is_short(odds, _POINT_BITS):
-        return _beta(odds / (1 + odds), m, n, upper)
-    return beta_at_odds(arb(odds), m, n, upper)
+        return _beta(odds / (1 + odds), m, n, upper, bits)
+    return _beta_at_odds(arb(odds), m, n, upper, bits)
 
 
-def _binomial(k: Real, n: Real, p: Real, upper: bool) -> arb:
+def _binomial(k: Real, n: Real, p: Real, upper: bool, bits: int) -> arb:
     if p < 0 or p > 1:
         raise InputError("p must be between 0 and 1")
     may_be_whole = n.contains_integer() if isinstance(n, arb) else fmpq(n).q == 1
@@ -200,20 +189,29 @@ def _binomial(k: Real, n: Real, p: Real, upper: bool) -> arb:
     if k < 0 or k >= n:
         return arb(upper == (k < 0))
     count = _floor(k)
-    return arb.nan() if count is None else _beta(p, count + 1, n - count, not upper)
+    return arb.nan() if count is None else _beta(p, count + 1, n - count, not upper, bits)
 
 
-def _poisson(k: Real, mean: Real, upper: bool) -> arb:
+def _poisson(k: Real, mean: Real, upper: bool, bits: int) -> arb:
     if mean < 0 or _is_infinite(mean):
         raise InputError("the mean must be finite, and 0 or more")
     if k < 0 or _is_infinite(k):
         return arb(upper == (k < 0))
     count = _floor(k)
-    return arb.nan() if count is None else _gamma(mean, count + 1, not upper)
+    return arb.nan() if count is None else _gamma(mean, count + 1, not upper, bits)
 
 
 def _both_tails(tail: Callable[..., arb]) -> tuple[Callable[..., arb], Callable[..., arb]]:
-    return partial(tail, upper=False), partial(tail, upper=True)
+    """The functions above aim at `bits`, and change the precision freely. These restore it."""
+
+    def on_side(upper: bool, *arguments: Real) -> arb:
+        saved = ctx.prec
+        try:
+            return tail(*arguments, upper, saved if saved > FEWEST_BITS else FEWEST_BITS)
+        finally:
+            ctx.prec = saved
+
+    return partial(on_side, False), partial(on_side, True)
 
 
 normal_cdf, normal_sf = _both_tails(_normal)
@@ -224,6 +222,8 @@ chi2_cdf, chi2_sf = _both_tails(_chi2)
 f_cdf, f_sf = _both_tails(_f)
 binomial_cdf, binomial_sf = _both_tails(_binomial)
 poisson_cdf, poisson_sf = _both_tails(_poisson)
+# For shapes that `read_shape` has passed.
+odds_cdf, odds_sf = _both_tails(_beta_at_odds)
 
 
 def _floor(value: Real) -> fmpz | None:
@@ -231,6 +231,8 @@ def _floor(value: Real) -> fmpz | None:
 
 
 def _is_short(value: Real, bits: int = _SHAPE_BITS) -> bool:
+    if type(value) is fmpq:
+        return value.height_bits() < bits
     return type(value) is not arb and fmpq(value).height_bits() < bits
 
 

@@ -90,8 +90,7 @@ def _by_normal(gap: int, whole: int, a: int, b: int, unit: int, bits: int) -> ar
     ctx.prec = bits + (n // unit).bit_length()
     shift = arb(gap) / whole
     depth = a * (shift / -a).log1p() + b * (shift / b).log1p()
-    z = (depth * -2 / unit).nonnegative_part().sqrt()
-    return near_tail(z, -1, (b - a, n), (a * b, n * unit), bits)
+    return near_tail(depth / -unit, -1, (b - a, n), (a * b, n * unit), bits)
 
 
 def _by_taylor(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:

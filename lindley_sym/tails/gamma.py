@@ -72,8 +72,9 @@ def _by_normal(x: int, a: int, unit: int, bits: int) -> arb | None:
         return None
     ctx.prec = bits + (a // unit).bit_length()
     shift = arb(x - a) / a
-    z = ((shift - shift.log1p()) * (2 * a) / unit).nonnegative_part().sqrt()
-    return near_tail(z, 1 if x > a else -1, (1, 1), (a, unit), bits)
+    return near_tail(
+        (shift - shift.log1p()) * a / unit, 1 if x > a else -1, (1, 1), (a, unit), bits
+    )
 
 
 def _by_taylor(x: int, a: int, unit: int, outward: int, bits: int) -> arb:

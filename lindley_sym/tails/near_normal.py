@@ -34,34 +34,39 @@ _MOST_TERMS = 80
 LEAST_VARIANCE = 200
 
 
-def near_tail(z: arb, side: int, c: Ratio, variance: Ratio, bits: int) -> arb | None:
-    """The mass beyond z ≥ 0 deviations, above the mean if `side` is 1 and below it if −1.
+def near_tail(depth: arb, side: int, c: Ratio, variance: Ratio, bits: int) -> arb | None:
+    """The mass beyond z deviations, above the mean if `side` is 1 and below it if −1.
 
-    It is None where the terms would be too many.
+    `depth` is z²/2. The result is None where the terms would be too many.
     """
-    unit = (arb(variance[1]) / variance[0]).sqrt()
-    # 1/(s·R). With 12.56 for 4π, the floats can round either way.
-    shrink = unit * math.sqrt((1 + abs(c[0]) / c[1]) / 12.56)
-    terms = _terms_needed(float(z * shrink), float(shrink), bits)
+    w, step = depth.nonnegative_part().sqrt(), (arb(2 * variance[1]) / variance[0]).sqrt() * side
+    zeta = w * step
+    # 1/R. With 12.56 for 4π, the floats can round either way.
+    shrink = math.sqrt((1 + abs(c[0]) / c[1]) / 12.56)
+    distance, unit = float(zeta.abs_upper()) * shrink, abs(float(step)) * shrink / math.sqrt(2)
+    terms = _terms_needed(distance, unit, bits)
     if terms is None:
         return None
-    ctx.prec += -ctx.prec % 32
+    # Only the exponent needed more bits. Rounding up lets the tables be reused.
+    ctx.prec = (bits + 3 | 31) + 1
     whole, correction = _integrated(c, variance, terms, ctx.prec)
-    whole += arb(0, ((z + math.sqrt(terms / 2.7)) * shrink) ** terms * (6 * terms + 36))
-    step, density = unit * side, (z * z / -2).exp() * (arb.pi() * 2).rsqrt()
-    normal = (z * arb(0.5).sqrt()).erfc() / 2
-    return (normal * whole + density * step * correction(z * step)) / whole
+    whole += arb(0, (6 * terms + 36, -int(terms * _gain(distance, unit, terms))))
+    # The normal tail is erfc(w)/2.
+    extra = (-depth).exp() * step * correction(zeta) / arb.const_sqrt_pi()
+    return (w.erfc() * whole + extra) / (whole + whole)
+
+
+def _gain(distance: float, unit: float, terms: int) -> float:
+    """The bits that each of so many terms adds, at the least."""
+    return -math.log2(distance + math.sqrt(terms / 2.7) * unit + 1e-300)
 
 
 def _terms_needed(distance: float, unit: float, bits: int) -> int | None:
     terms = 4
-    while terms <= _MOST_TERMS:
-        gain = -math.log2(distance + math.sqrt(terms / 2.7) * unit + 1e-300)
-        if not gain > 1:
-            break
-        if terms * gain >= bits + 8:
+    while terms <= _MOST_TERMS and (gain := _gain(distance, unit, terms)) > 1:
+        if terms * gain >= bits + 3:
             return terms
-        terms = 2 * math.ceil((bits + 8) / gain / 2)
+        terms = 2 * math.ceil((bits + 3) / gain / 2)
     return None
 
 

@@ -104,7 +104,7 @@ def _odds(q: Real, a: Real, b: Real, upper: bool) -> arb:
 
     return _solve(
         _Tail(
-            mass=lambda u: balls.beta_at_odds(u.exp(), a, b, upper),
+            mass=lambda u: (balls.odds_sf if upper else balls.odds_cdf)(u.exp(), a, b),
             log_density=log_density,
             # The odds are the ratio of two gamma variables.
             start=lambda: _beyond(q, a, upper) - _beyond(q, b, not upper),
