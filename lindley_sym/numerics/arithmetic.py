@@ -24,7 +24,7 @@ Value: TypeAlias = fmpq | arb
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _LARGEST_LOGARITHM = fmpz(10) ** MAX_EXPONENT_DIGITS * 7 // 3
 _ALWAYS_EXACT = 2048
-_MODEST, _NEAR_ONE = arb(2**60), arb(1, 0.125)
+_SMALL, _MODEST, _INFINITY, _NEAR_ONE = arb(1e-300), arb(2**60), arb.pos_inf(), arb(1, 0.125)
 _TOO_LARGE = f"the limit on a value's exponent is {MAX_EXPONENT_DIGITS:,} digits"
 
 
@@ -106,13 +106,12 @@ def multiply(first: Any, *others: Any) -> Any:
 def power(x: Value, y: Value) -> Value:
     if type(y) is arb:
         y = exact(y)
-    if type(y) is fmpq and y.q == 1:
-        return _integer_power(x, y.p)
+    if type(y) is fmpq and (degree := int(y.q)) == 1:
+        return _integer_power(x, int(y.p))
     if (ball := arb(x)) > 0:
-        if type(x) is fmpq and type(y) is fmpq and (degree := int(y.q)) <= 64:
-            above, below = x.p.root(degree), x.q.root(degree)
-            if above**degree == x.p and below**degree == x.q:
-                return _integer_power(fmpq(above, below), y.p)
+        if type(x) is fmpq and type(y) is fmpq and degree <= 64:
+            if (root := fmpq(x.p.root(degree), x.q.root(degree))) ** degree == x:
+                return _integer_power(root, int(y.p))
             if y.height_bits() <= 8:
                 return ball**y
         return ball.sqrt() if type(y) is fmpq and y == HALF else exp(y * log(x))
@@ -125,20 +124,20 @@ def power(x: Value, y: Value) -> Value:
     return ZERO if x == 0 else arb(0).union(power(x.upper(), y))
 
 
-def _integer_power(x: Value, n: fmpz) -> Value:
-    if n < 0:
-        require(x != 0, x == 0, "division by zero")
-        if n == -1:
-            return 1 / x
+def _integer_power(x: Value, n: int) -> Value:
+    if not x != 0:
+        require(n >= 0, x == 0, "division by zero")
+        # Arb's own power of such a ball may be NaN.
+        if n and type(x) is arb:
+            top = ZERO if x == 0 else _integer_power(x.abs_upper(), n)
+            return arb(-top if n % 2 else 0).union(top)
+    if n == -1:
+        return ONE / x
     if type(x) is fmpq:
-        if x.height_bits() * abs(n) <= exact_bits():
-            return x ** int(n)
+        if (bits := x.height_bits() * abs(n)) <= _ALWAYS_EXACT or bits <= exact_bits():
+            return x**n
         if x.height_bits() == 1:
             return x if n % 2 else x * x
-    if n > 0 and arb(x).contains(0):
-        # Arb's own power of such a ball may be NaN.
-        top = ZERO if x == 0 else _integer_power(x.abs_upper(), n)
-        return arb(-top if n % 2 else 0).union(top)
     if n.bit_length() <= 64:
         return arb(x) ** n
     size = exp(n * log(abs(x)))
@@ -249,12 +248,13 @@ def binomial(n: Value, k: Value) -> Value:
 
 def in_domain(tail: type[Tail], x: Value, *shapes: Value) -> None:
     for shape in shapes:
-        require(shape > 0 and not is_infinite(shape), shape <= 0 or is_infinite(shape), _SHAPES)
+        if not 0 < arb(shape) < _INFINITY:
+            require(False, shape <= 0 or is_infinite(shape), _SHAPES)
     low, high = tail.support
-    if low == 0:
-        require(x >= 0, x < 0, "the first argument must not be negative")
-    if high == 1:
-        require(x <= 1, x > 1, "the first argument must be at most 1")
+    if low is sp.S.Zero and not x >= 0:
+        require(False, x < 0, "the first argument must not be negative")
+    if high is sp.S.One and not x <= 1:
+        require(False, x > 1, "the first argument must be at most 1")
 
 
 _SHAPES = "the shapes must be positive and finite"
@@ -271,7 +271,7 @@ def _tail(tail: type[Tail]) -> Callable[..., Value]:
 
 
 def _within_limit(value: arb) -> Value:
-    if value.is_finite():
+    if not _SMALL < value < _MODEST and value.is_finite():
         _limit(value.abs_upper().man_exp()[1] * 2 // 3)
     return exact(value)
 

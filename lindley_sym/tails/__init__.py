@@ -126,11 +126,10 @@ def enclose(tail: Callable[..., mpf], *arguments: Any, digits: int = 15) -> Encl
 def _certify(tail: Callable[..., mpf], arguments: tuple[Any, ...], digits: int) -> arb:
     function, names = _PARTS[tail]
     numbers = [*map(read_number, arguments, names)]
-    for number in numbers:
-        if type(number) is not fmpq:
-            sources = [*map(_source, numbers, arguments)]
-            return refine(lambda: function(*(source() for source in sources)), digits)
-    return refine(partial(function, *numbers), digits)
+    if {*map(type, numbers)} == {fmpq}:
+        return refine(partial(function, *numbers), digits)
+    sources = [*map(_source, numbers, arguments)]
+    return refine(lambda: function(*(source() for source in sources)), digits)
 
 
 def _source(number: fmpq | float | None, argument: Any) -> Callable[[], fmpq | arb]:

@@ -21,7 +21,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from lindley_sym.errors import InputError
 from lindley_sym.input_limits import MAX_SHAPE_EXPONENT
-from lindley_sym.tails.beta import beta_tail, beta_tail_near
+from lindley_sym.tails.beta import beta_tail, beta_tail_near, log_drift
 from lindley_sym.tails.gamma import gamma_tail, gamma_tail_near
 from lindley_sym.tails.planning import FEWEST_BITS
 
@@ -36,6 +36,8 @@ _SHAPE_BITS = _LARGEST_SHAPE.bit_length() - 1
 # A longer point is faster as a ball, and is rounded with room for the tail's steepness.
 _POINT_BITS = 256
 _ROUNDING_BITS = 70
+# Below this precision, the midpoint of a ball is quicker to use than a step from a shorter fraction.
+_FEW_BITS = 128
 
 
 class ShapeOutOfRange(InputError):
@@ -86,6 +88,9 @@ def _beta_at_odds(odds: arb, a: Real, b: Real, upper: bool, bits: int) -> arb:
         logarithm += (first + second).lgamma() - (first + 1).lgamma() - second.lgamma()
         return _first_term(logarithm, rest, complement=upper)
     if _is_short(a) and _is_short(b):
+        if bits < _FEW_BITS and (drift := log_drift(odds, first, second)) < arb((1, 8 - bits)):
+            middle = odds.mid().fmpq()
+            return _rational_beta(middle / (1 + middle), a, b, upper, bits) * arb(1, 1.01 * drift)
         tail = beta_tail_near(odds / (1 + odds), *_over_one_denominator(a, b), upper, bits)
         if tail.is_finite():
             return tail

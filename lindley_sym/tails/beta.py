@@ -72,6 +72,16 @@ def beta_tail_near(point: arb, a: int, b: int, unit: int, upper: bool, bits: int
     return beta_tail(x, y, a, b, unit, upper, bits) + (passed if upper else -passed)
 
 
+def log_drift(odds: arb, a: arb, b: arb) -> arb:
+    """A bound on how far the logarithm of either tail moves from the middle of a ball of odds.
+
+    In log odds, the log density has the slope g = a·y − b·x, and within 1 of there a curvature of
+    at most κ = e·n·x·y. So either tail is at least the density over e·(1 + |g| + √κ).
+    """
+    slope = 3 * abs(a - b * odds) + 5 * ((a + b) * odds).sqrt() + 3
+    return (slope * odds.rad() / odds).upper()
+
+
 def _rising(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     whole = x + y
     near = _weight(x, y, a, b, unit, bits) * unit / a

@@ -177,7 +177,7 @@ def test_irrational_arguments(digits):
     check(tails.student_sf, ("sqrt(2)", 2), (2 - root) / 4, digits)
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="the public tables are not in the repository")
+@pytest.mark.skipif(not (SHARED / "tables").exists(), reason="the public tables are absent")
 class TestPublicTables:
     @pytest.mark.parametrize(("family", "columns"), [("beta", "xab"), ("gamma", "xa")])
     def test_boost_tables(self, family, columns):
