@@ -1,8 +1,8 @@
 """The vocabulary on complex boxes, for quadrature and derivatives.
 
 An operation returns only if it is analytic on the whole box, and agrees with the real operation at
-the box's real points. Otherwise it raises `Unsure`. So a formula that returns on a box around a
-real segment is defined and smooth on that segment.
+the box's real points. Otherwise it gives NaN or raises `Unsure`, and either stops the program. So a
+formula that returns on a box around a real segment is defined and smooth on that segment.
 """
 
 import math
@@ -29,12 +29,6 @@ from lindley_sym.symbolic.functions import (
 from lindley_sym.symbolic.vocabulary import FUNCTIONS
 
 
-def finite(z: acb) -> acb:
-    if not z.is_finite():
-        raise Unsure
-    return z
-
-
 def disc(radius: arb) -> acb:
     """A box around zero that holds the disc of this radius."""
     side = arb(0, radius.abs_upper())
@@ -54,28 +48,30 @@ def _power(x: Any, y: Any) -> acb:
         # Repeated squaring turns a box again and again, and each turn widens it.
         if abs(n) > 8 and x.real != 0:
             side = _sign(x)
-            return finite((_log(x * side) * y).exp() * (side if n % 2 else 1))
+            return (_log(x * side) * y).exp() * (side if n % 2 else 1)
         if n.bit_length() > 64:
             raise Unsure
-        return finite(x**n)
+        return x**n
     if type(y) is fmpq and y == arithmetic.HALF:
-        return finite(x.sqrt(analytic=True))
+        return x.sqrt(analytic=True)
     if type(x) is not acb and x == 0:
         _right_half(y)
         return acb(0)
-    return finite((_log(acb(x)) * y).exp())
+    return (_log(acb(x)) * y).exp()
 
 
 def _log(z: acb) -> acb:
-    return finite(z.log(analytic=True))
+    return z.log(analytic=True)
 
 
 def _sign(z: acb) -> acb:
-    return acb(arithmetic.sign(z.real)) if z.real != 0 else finite(acb("nan"))
+    if z.real.contains(0):
+        raise Unsure
+    return acb(z.real.sgn())
 
 
 def _floor(z: acb) -> acb:
-    return finite(acb("nan") if z.real.contains_integer() else acb(z.real.floor()))
+    return acb("nan") if z.real.contains_integer() else acb(z.real.floor())
 
 
 def _least(x: Any, y: Any) -> Any:
@@ -85,27 +81,23 @@ def _least(x: Any, y: Any) -> Any:
 def _atan(z: acb) -> acb:
     if z.real.contains(0) and not abs(z.imag) < 1:
         raise Unsure
-    return finite(z.atan())
-
-
-def _gamma(z: Any) -> acb:
-    return finite(acb(z).gamma())
+    return z.atan()
 
 
 def _polygamma(order: Any, z: acb) -> acb:
     if not is_integer(order) or not 0 <= order <= 200 or not z.real > -10_000:
         raise Unsure
-    return finite(z.polygamma(int(order.p)) if order else z.digamma())
+    return z.polygamma(int(order.p)) if order else z.digamma()
 
 
 def _beta(a: Any, b: Any) -> acb:
-    return _gamma(_right_half(a)) * _gamma(_right_half(b)) * finite(acb(a + b).rgamma())
+    return _right_half(a).gamma() * _right_half(b).gamma() * acb(a + b).rgamma()
 
 
 def _binomial(n: Any, k: Any) -> acb:
     if is_integer(k) and k <= 64:
         return math.prod(((n - j) / (j + 1) for j in range(int(k.p))), start=acb(int(k >= 0)))
-    return finite(_gamma(n + 1) * acb(k + 1).rgamma() * acb(n - k + 1).rgamma())
+    return acb(n + 1).gamma() * acb(k + 1).rgamma() * acb(n - k + 1).rgamma()
 
 
 def _tail(tail: type[Tail]) -> Callable[..., acb]:
@@ -123,12 +115,12 @@ def _tail(tail: type[Tail]) -> Callable[..., acb]:
             else:
                 value = acb(REAL[tail](exact(start), *shapes))
             if type(x) is not acb:
-                return finite(value)
+                return value
             low, high = tail.support
             if (low == 0 and not x.real > 0) or (high == 1 and not x.real < 1):
                 raise Unsure
             way = x.union(acb(start))
-            return finite(value + (x - start) * density()([way, *shapes], COMPLEX)[0])
+            return value + (x - start) * density()([way, *shapes], COMPLEX)[0]
         except InputError:
             raise Unsure from None
 
@@ -146,17 +138,13 @@ def _mass_bound(tail: type[Tail], *shapes: acb) -> arb:
 
 
 def _normal_sf(z: acb) -> acb:
-    return finite((z / arb(2).sqrt()).erfc() / 2)
-
-
-def _checked(function: Callable[..., acb]) -> Callable[..., acb]:
-    return lambda *args: finite(function(*args))
+    return (z / arb(2).sqrt()).erfc() / 2
 
 
 COMPLEX = Kind(
     acb,
     {
-        **{head: _checked(entry.box) for head, entry in FUNCTIONS.items() if entry.box},
+        **{head: entry.box for head, entry in FUNCTIONS.items() if entry.box},
         sp.Add: arithmetic.add,
         sp.Mul: arithmetic.multiply,
         sp.Pow: _power,
@@ -168,9 +156,9 @@ COMPLEX = Kind(
         sp.Min: lambda *args: reduce(_least, args),
         sp.Max: lambda *args: -reduce(_least, (-z for z in args)),
         sp.atan: _atan,
-        sp.gamma: _gamma,
-        sp.factorial: lambda z: _gamma(z + 1),
-        sp.loggamma: lambda z: finite(_right_half(z).lgamma()),
+        sp.gamma: acb.gamma,
+        sp.factorial: lambda z: (z + 1).gamma(),
+        sp.loggamma: lambda z: _right_half(z).lgamma(),
         sp.polygamma: _polygamma,
         sp.beta: _beta,
         sp.binomial: _binomial,

@@ -125,7 +125,7 @@ def power(x: Value, y: Value) -> Value:
 
 
 def _integer_power(x: Value, n: int) -> Value:
-    if not x != 0:
+    if x == 0 or (type(x) is arb and x.contains(0)):
         require(n >= 0, x == 0, "division by zero")
         # Arb's own power of such a ball may be NaN.
         if n and type(x) is arb:

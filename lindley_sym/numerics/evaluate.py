@@ -5,7 +5,7 @@ certainly no value; `Undecided`, that none could be certified.
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import zip_longest
@@ -131,6 +131,7 @@ class Evaluator:
         self.lists = {x.name: depth for x, depth in depths.items()}
         self.lengths = length_variables(parts) if self.lists else {}
         self.program = compile_program(self.exprs, self.variables)
+        self._run: Callable[[Sequence[Any]], list[Value]] = self.program
         self._slow = sp.Integral in heads or (
             sp.Sum in heads and any(type(x) is sp.Sum and x.has(*INFINITIES) for x in parts)
         )
@@ -210,7 +211,7 @@ class Evaluator:
     def _enclose(self, args: Sequence[Any]) -> list[Value]:
         if Constant in map(type, args):
             args = [x() if type(x) is Constant else x for x in args]
-        if has_infinity(results := self.program(args)):
+        if has_infinity(results := self._run(args)):
             raise Undefined("the value is infinite")
         return results
 
@@ -269,7 +270,9 @@ class Evaluator:
             closed = [literally(expr, values) for expr in self.exprs]
         except Rejected:
             return self, args
-        return Evaluator(*(without_cancellation(with_exact_values(expr)) for expr in closed)), ()
+        last = Evaluator(*map(with_exact_values, closed))
+        last._run = lambda _: [*map(without_cancellation, last.exprs)]
+        return last, ()
 
 
 class Condition(NamedTuple):

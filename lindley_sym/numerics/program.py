@@ -14,7 +14,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, NoReturn
 
 import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.numerics.arithmetic import REAL, TooLarge, Unsure, Value, is_infinite
@@ -25,6 +25,7 @@ from lindley_sym.symbolic.terms import BINDERS, RANGES
 from lindley_sym.symbolic.vocabulary import Special, Undefined
 
 _DEADLINE: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_BALLS = (arb, acb)
 _EXTENDED = (sp.Add, sp.Mul, sp.Min, sp.Max)
 _SATURATING = (sp.exp, sp.atan, sp.erf, *TAILS, *ReducedTail.__subclasses__())
 _TAKE_INFINITY = (*_EXTENDED, *_SATURATING, *RANGES, Limit)
@@ -194,7 +195,7 @@ def run(steps: Sequence[Step], registers: list[Any], kind: Kind | None, infinite
         try:
             if infinite and has_infinity(args):
                 result = _at_infinity(operation, type(node), args)
-            elif type(result := operation(*args)) is arb and not result.is_finite():
+            elif type(result := operation(*args)) in _BALLS and not result.is_finite():
                 raise Unsure
         except (Undefined, TooLarge) as error:
             raise _located(error, node) from None

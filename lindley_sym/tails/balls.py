@@ -36,7 +36,7 @@ _SHAPE_BITS = _LARGEST_SHAPE.bit_length() - 1
 # A longer point is faster as a ball, and is rounded with room for the tail's steepness.
 _POINT_BITS = 256
 _ROUNDING_BITS = 70
-# Below this precision, the midpoint of a ball is quicker to use than a step from a shorter fraction.
+# Below this precision, a ball's midpoint is quicker than a step from a shorter fraction.
 _FEW_BITS = 128
 
 

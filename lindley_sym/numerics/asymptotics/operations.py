@@ -167,17 +167,24 @@ def _loggamma(x: BallExpansion) -> BallExpansion:
         if x.vanishes:
             return _loggamma(x + 1) - _log(x)
         return x.compose(coefficient)
-    # Stirling's series: the remainder is a part of the first term that is left out.
+    return (x - HALF) * _log(x) - x + _stirling(x, 0) + (2 * arb.pi()).log() / 2
+
+
+def _stirling(x: BallExpansion, order: int) -> BallExpansion:
+    """The falling terms of Stirling's series, differentiated so many times.
+
+    The remainder is a part of the first term that is left out.
+    """
     inverse = _power(x, -ONE)
-    square, count = inverse * inverse, x.horizon.degree // 2 + 1
-    series = x.within(_UNIT_INTERVAL) * _stirling(count + 1)
-    for j in range(count, 0, -1):
-        series = series * square + _stirling(j)
-    return (x - HALF) * _log(x) - x + series * inverse + (2 * arb.pi()).log() / 2
-
-
-def _stirling(j: int) -> fmpq:
-    return fmpq.bernoulli(2 * j) / (2 * j * (2 * j - 1))
+    square = inverse * inverse
+    last, *sizes = (
+        fmpq.bernoulli(k) * math.perm(k + order - 2, order) / (k * (k - 1))
+        for k in range(x.horizon.degree // 2 * 2 + 4, 0, -2)
+    )
+    series = x.within(_UNIT_INTERVAL) * last
+    for size in sizes:
+        series = series * square + size
+    return series * _power(inverse, fmpq(order + 1)) * (-1) ** order
 
 
 def _gamma(x: BallExpansion) -> BallExpansion:
@@ -241,15 +248,9 @@ def _polygamma(order: Any, x: Any) -> BallExpansion:
         return _polygamma(order, x + 1) - _power(inverse, order + 1) * (-1) ** m * math.factorial(m)
     if x.sign() < 0:
         raise Unsure
-    # The derivative of Stirling's series, whose remainder is again a part of the next term.
-    count = x.horizon.degree // 2 + 1
-    *sizes, last = (_stirling(j) * math.perm(2 * j + m - 1, m + 1) for j in range(1, count + 2))
-    series = x.within(_UNIT_INTERVAL) * last
-    for size in reversed(sizes):
-        series = series * inverse * inverse + size
-    rest = (series * inverse + HALF * math.factorial(m)) * _power(inverse, order + 1)
     lead = _power(inverse, order) * math.factorial(m - 1) if m else -_log(x)
-    return (lead + rest) * (-1) ** (m + 1)
+    second = _power(inverse, order + 1) * HALF * math.factorial(m)
+    return (lead + second) * (-1) ** (m + 1) + _stirling(x, m + 1)
 
 
 def _tail(tail: Any) -> Callable[..., BallExpansion]:
