@@ -38,7 +38,9 @@ def join(reasoner: Reasoner, *links: Fact) -> Claim:
 
 
 @_rule("instance")
-def instantiate(reasoner: Reasoner, fact: Fact, values: dict[sp.Symbol, sp.Expr]) -> Claim:
+def instantiate(
+    reasoner: Reasoner, fact: Fact, values: dict[sp.Symbol, sp.Expr], tidy: bool = True
+) -> Claim:
     """A fact holds for any defined values of its variables that satisfy its assumptions."""
     for variable, value in values.items():
         if not variable.is_Symbol:
@@ -46,8 +48,8 @@ def instantiate(reasoner: Reasoner, fact: Fact, values: dict[sp.Symbol, sp.Expr]
         reasoner.require_defined(value)
     for assumption in fact.assumptions:
         reasoner.require(instance(assumption, values))
-    given = (*fact.claim.sides, *values.values())
-    return instance(fact.claim, values).with_each_side(lambda side: tidied(reasoner, side, given))
+    claim, given = instance(fact.claim, values), (*fact.claim.sides, *values.values())
+    return claim.with_each_side(lambda side: tidied(reasoner, side, given)) if tidy else claim
 
 
 @_rule("cases")
