@@ -2,13 +2,14 @@
 
 import codecs
 import io
-import math
 import os
 import sys
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, Literal, TypeAlias
@@ -20,9 +21,9 @@ from lindley_sym.input_limits import MAX_LINE_LENGTH
 Source: TypeAlias = str | os.PathLike[str] | io.IOBase
 _Use: TypeAlias = Literal["input", "output"]
 
-# In order of preference, since almost any bytes are valid in the last.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_PIECE_BYTES = 2**16
+# A file of any size is read in pieces, and the start of it has to show its encoding.
+_START_BYTES, _PIECE_BYTES = 2**24, 2**16
 
 _uses: ContextVar[dict[tuple[int, int], _Use]] = ContextVar("uses")
 
@@ -68,7 +69,7 @@ def read_text(source: Source, most_bytes: int) -> str:
 def read_lines(source: Source) -> Generator[str, None, None]:
     """The lines of a text file of any size, with their own endings."""
     last = ""
-    for piece in filter(None, _read_pieces(source, math.inf)):
+    for piece in _read_pieces(source):
         *lines, last = io.StringIO(last + piece, newline="")
         yield from lines
         if len(last) > MAX_LINE_LENGTH:
@@ -78,7 +79,7 @@ def read_lines(source: Source) -> Generator[str, None, None]:
     yield last
 
 
-def _read_pieces(source: Source, most_bytes: float) -> Iterator[str]:
+def _read_pieces(source: Source, most_bytes: int | None = None) -> Iterator[str]:
     name = source_name(source)
     if "\0" in name:
         raise InputError(f"{name[:40]!r} cannot be the name of a file")
@@ -107,31 +108,22 @@ def _read_pieces(source: Source, most_bytes: float) -> Iterator[str]:
         ) from None
 
 
-def _decoded(stream: Any, name: str, most_bytes: float) -> Iterator[str]:
-    """The text, a piece at a time. The first piece that is not plain ASCII shows the encoding."""
-    decoder, size = None, 0
-    while piece := stream.read(_PIECE_BYTES):
-        if decoder is None and not piece.isascii():
-            # End on a whole character.
-            while piece[-1] > 0x7F and len(piece) < 2 * _PIECE_BYTES and (more := stream.read(2)):
-                piece += more
-            decoder = codecs.getincrementaldecoder(_encoding(piece))()
-        size += len(piece)
-        if size > most_bytes:
-            raise InputError(f"{name} is larger than the limit of {most_bytes:,} bytes")
-        yield decoder.decode(piece) if decoder else piece.decode()
-    if decoder:
-        yield decoder.decode(b"", final=True)
-
-
-def _encoding(content: bytes) -> str:
+def _decoded(stream: Any, name: str, most_bytes: int | None) -> Iterator[str]:
     from charset_normalizer import from_bytes
 
-    # Formulas and tables look nothing like prose, so no reading is dropped for looking odd.
-    matches = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+    start = stream.read(most_bytes or _START_BYTES) + stream.readline(_START_BYTES)
+    if most_bytes and len(start) > most_bytes:
+        raise InputError(f"{name} is larger than the limit of {most_bytes:,} bytes")
+    # UTF-16 comes in pairs of bytes. Formulas and tables look nothing like prose, so no chunk of
+    # them is judged by its looks.
+    even = start.ljust(len(start) + len(start) % 2)
+    match = from_bytes(
+        even, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise UnicodeError
+    parts = (iter(partial(part.read, _PIECE_BYTES), b"") for part in (io.BytesIO(start), stream))
+    return codecs.iterdecode(chain.from_iterable(parts), match.encoding)
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from lindley_sym import files
 from lindley_sym.errors import InputError
 from lindley_sym.files import protecting_inputs, read_lines, read_text, reserve_output, write_whole
 
@@ -33,6 +34,14 @@ def test_short_files_without_a_mark(text, encoding):
 def test_the_first_accent_may_come_anywhere(encoding, before):
     text = "1" * before + "€é\n2\n"
     assert decoded(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("start", range(8, 16))
+def test_a_long_file_has_the_encoding_of_its_start(monkeypatch, encoding, start):
+    monkeypatch.setattr(files, "_START_BYTES", start + 20)
+    text = "\ufeff" * encoding.startswith("utf-16") + "€é€,é\n" * 20
+    assert "".join(read_lines(io.BytesIO(text.encode(encoding)))) == text.removeprefix("\ufeff")
 
 
 def test_line_endings():

@@ -11,6 +11,7 @@ import sympy as sp
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from lindley_sym import files
 from lindley_sym.data.arrays import MOST_ROWS
 from lindley_sym.data.decimals import printed_decimals
 from lindley_sym.data.observations import (
@@ -141,7 +142,9 @@ def test_sums_run_over_many_blocks_without_overflow():
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_rows():
+def test_memory_does_not_grow_with_the_rows(monkeypatch):
+    monkeypatch.setattr(files, "_START_BYTES", 1000)
+
     def peak(rows):
         source = file("x\n" + "1.25\n" * rows)
         tracemalloc.start()
@@ -269,7 +272,8 @@ def test_labels_that_look_alike_are_named(labels):
         summarise_groups(file("x,g\n1,{}\n2,{}\n".format(*labels)), "x", "g")
 
 
-def test_swapped_columns_are_refused_before_the_file_is_read():
+def test_swapped_columns_are_refused_before_the_file_is_read(monkeypatch):
+    monkeypatch.setattr(files, "_START_BYTES", 1000)
     source = file("arm,score\n" + "".join(f"{k % 2},{k}.5\n" for k in range(100_000)))
     with pytest.raises(InputError, match=r"more than 1,000 groups .* swapped"):
         summarise_groups(source, "arm", "score")
