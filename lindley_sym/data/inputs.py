@@ -155,14 +155,14 @@ def number_text(exact: sp.Expr, exactly: bool = False) -> str:
     return text if is_short else _rounded_text(exact)
 
 
-def column_texts(numbers: Sequence[sp.Expr]) -> list[str]:
-    """As `number_text`, but ½ is 0.5 among decimals."""
-    texts = list(map(number_text, numbers))
+def column_texts(items: Sequence[Any]) -> list[str]:
+    """Exact numbers as `number_text` has them, but ½ is 0.5 among decimals; the rest as given."""
+    texts = [number_text(x) if isinstance(x, sp.Expr) else str(x) for x in items]
     if not any("." in text for text in texts):
         return texts
-    pairs = zip(numbers, texts, strict=True)
     return [
-        _decimal_text(x) if "/" in s and x.is_Rational and _is_decimal(x) else s for x, s in pairs
+        _decimal_text(x) if "/" in text and isinstance(x, sp.Rational) and _is_decimal(x) else text
+        for x, text in zip(items, texts, strict=True)
     ]
 
 
@@ -214,7 +214,7 @@ def listed(values: Any, name: str) -> list[Any]:
         return _within_limit(list(items), name)
     found: list[Any] = []
     for item in split_list(values):
-        start, dots, stop = item.partition("..")
+        start, dots, stop = map(str.strip, item.partition(".."))
         if not dots:
             found.append(item)
             continue
@@ -229,11 +229,7 @@ def listed(values: Any, name: str) -> list[Any]:
                 "step, as in 0.1,0.2..0.9"
             )
         rows = _within_limit(range(min(int(steps) + 1, MAX_TABLE_ROWS + 1)), name)
-        points = [first + k * step for k in rows]
-        if "." in start and first.is_Rational and _is_decimal(first) and _is_decimal(step):
-            # They are shown as the first was typed: 0.5, and not 1/2.
-            points = list(map(_decimal_text, points))
-        found = _within_limit([*found, *points], name)
+        found = _within_limit([*found, start, *(first + k * step for k in rows[1:])], name)
     return _within_limit(found, name)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from mpmath import mpf
 
-from lindley_sym.data.inputs import less, listed, number, number_text
+from lindley_sym.data.inputs import column_texts, less, listed, number
 from lindley_sym.errors import InputError
 from lindley_sym.models.observed.evaluations import Evaluation, total
 from lindley_sym.models.observed.results import Result
@@ -88,12 +88,12 @@ def update(
     bayes = posterior_share(w, L, m)
     rows = (
         Hypothesis(
-            number_text(name) if isinstance(name, sp.Expr) else str(name),
+            name,
             values[w].probability(digits),
             values[L].value(digits),
             Evaluation(bayes, {**values, m: evidence}).probability(digits),
         )
-        for name, values in zip(names, pairs, strict=True)
+        for name, values in zip(column_texts(names), pairs, strict=True)
     )
     return Update(tuple(rows), evidence.value(digits), digits)
 
