@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 from fractions import Fraction
 from pathlib import Path
 
@@ -172,3 +173,10 @@ def test_a_p_value_equal_to_the_level_rejects(level, rejects):
     # The mean is at the null, so the one-sided p-value is exactly 1/2.
     settings = {"covariance": [[1]], "alternative": "greater", "level": level}
     assert compare("multivariate", data={"x": [-1, 1]}, **settings).rejects == rejects
+
+
+def test_a_pickled_copy_shows_its_roots_and_its_working_as_they_were():
+    result = run(prior="normal(0, 2)", digits=5)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy == result
+    assert copy.render(worked=True) == result.render(worked=True)

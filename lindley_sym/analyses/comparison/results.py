@@ -1,5 +1,6 @@
 """The result of a comparison: frozen, and computed a number at a time as it is read."""
 
+import pickle
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import FrozenInstanceError, dataclass
 from typing import Any, NamedTuple, TypeVar, cast
@@ -162,8 +163,13 @@ class Comparison(Result):
     __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The workings cannot be pickled, but all the numbers can."""
-        return object.__new__, (type(self),), {name: getattr(self, name) for name in _FIELDS}
+        """The workings cannot be pickled, but all the numbers can, and each formula as it is."""
+        from lindley_sym.tactics.budget.transport import pack
+
+        return object.__new__, (type(self),), pack({name: getattr(self, name) for name in _FIELDS})
+
+    def __setstate__(self, packed: bytes) -> None:
+        vars(self).update(pickle.loads(packed))
 
     @property
     def theorem(self) -> str | None:

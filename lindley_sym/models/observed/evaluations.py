@@ -7,7 +7,7 @@ whole analysis is a small tree of textbook formulas, which is also its worked ex
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -59,7 +59,7 @@ class Evaluation:
     def _is_slow(self) -> bool:
         return _has_integral(self.formula)
 
-    def __reduce__(self) -> tuple[type, tuple[sp.Expr, Values, str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return Evaluation, (self.formula, self.values, self.label)
 
     def ball(self) -> Value:
@@ -168,8 +168,10 @@ class Computed(Evaluation):
         super().__init__(sp.S.Zero, {}, label)
         self._enclose = compute
 
-    def __reduce__(self) -> tuple[type, tuple[sp.Expr, Values, str]]:
-        return Evaluation, (as_rational(arb(self._ball).mid().fmpq()), {}, self.label)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has only the digits that have been found."""
+        found = as_rational(arb(self._ball).mid().fmpq())
+        return Computed, (partial(_argument, found), self.label)
 
     def _compute(self) -> Value:
         return self._enclose()
