@@ -1,15 +1,17 @@
 """Time the beta and gamma tails beside mpmath and Arb, and print Markdown tables.
 
-    python benchmarks/tails.py [--limit SECONDS]
+    python benchmarks/tails.py [--limit SECONDS] [--seed N]
 
 Every contender gets the same exact arguments, new on each call, in a forked process with a limit on
 its CPU time. Arb's precision is doubled until it has the digits. An answer counts only if it agrees
-with ours, which the tests check against other methods.
+with ours, which the tests check against other methods. With a seed, only the first table is
+timed, on a grid whose sizes and distances are drawn afresh.
 """
 
 import argparse
 import math
 import multiprocessing
+import random
 import signal
 import statistics
 import time
@@ -115,13 +117,13 @@ def race(case, shapes, limit):
     return seconds(ours, case, shapes, 60), *peers
 
 
-def decimal_shapes(limit):
+def decimal_shapes(limit, sizes=SIZES, distances=DISTANCES):
     print("Shapes such as 530.303. Milliseconds per call: ours / mpmath / Arb.")
     print(f"A dash is an error, a wrong answer, or none within {limit} s.\n")
     print("| tail | n | sd from mean |" + "".join(f" {d:,} digits |" for d in DIGITS))
     print("| --- | ---: | ---: |" + " --- |" * len(DIGITS))
     results = {}
-    for row in product(("beta", "gamma"), SIZES, DISTANCES):
+    for row in product(("beta", "gamma"), sizes, distances):
         times = {(*row, digits): race((*row, digits), "decimal", limit) for digits in DIGITS}
         cells = (" / ".join(map(milliseconds, cell)) for cell in times.values())
         print("| {} | {:,} | {} | {} |".format(*row, " | ".join(cells)), flush=True)
@@ -169,8 +171,14 @@ def huge_samples():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--limit", type=float, default=0.5, help="CPU seconds for a peer's call")
+    parser.add_argument("--seed", type=int, help="draws the first table's grid")
     options = parser.parse_args()
     warm_up()
-    decimal_shapes(options.limit)
-    half_integer_shapes(options.limit)
-    huge_samples()
+    if options.seed is None:
+        decimal_shapes(options.limit)
+        half_integer_shapes(options.limit)
+        huge_samples()
+    else:
+        draw = random.Random(options.seed).uniform
+        sizes = [round(n * 2 ** draw(-1, 1)) for n in SIZES]
+        decimal_shapes(options.limit, sizes, [round(draw(d, d + 1), 1) for d in (0, 1.5)])

@@ -69,6 +69,8 @@ def test_bad_calls(call):
         "gamma(10^15*x + 1/2)/gamma(10^15*x)",
         "sqrt(gamma(100*x + 200))/gamma(50*x + 100)/2^(50*x)",
         "gamma(-x)*(-x)^3",
+        "x*gamma(-x)^2",
+        "x*exp(-1000) + x/10^4 * 2^(-2000) + 1",
         "binomial(10^18*x, 2) + binomial(-3, floor(x))",
         "x^2000*exp(-1000*x)*1000^2000/gamma(2000)",
         "(x/10)^999*(1 - x/10)^1999/beta(1000, 2000)",

@@ -130,7 +130,7 @@ def _method(node: sp.Expr) -> Callable[[Values], Any]:
     if head in DISCRETE and not node.has(*INFINITIES):
         return partial(_repeated, node)
     if head is Element:
-        return partial(_call, np.vectorize(_element, otypes=[float]), node.args)
+        return partial(_call, _element, node.args)
     if head in ON_DOUBLES:
         return partial(_call, ON_DOUBLES[head], node.args)
     if isinstance(node, Quantile):
@@ -190,8 +190,10 @@ def _repeated(node: sp.Expr, block: Values) -> Any:
     return total if is_sum else sign * np.exp(total)
 
 
-def _element(data: Data, *indices: float) -> float:
+def _element(data: Data, *indices: Any) -> Any:
+    if any(map(np.ndim, indices)):
+        return np.vectorize(_element, otypes=[float])(data, *indices)
     if not all(index % 1 == 0 for index in indices):
-        return math.nan
+        return np.float64(math.nan)
     with working_precision(64):
-        return float(arb(element(data, *(fmpq(int(index)) for index in indices))))
+        return np.float64(arb(element(data, *(fmpq(int(index)) for index in indices))))

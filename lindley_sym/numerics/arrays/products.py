@@ -26,10 +26,10 @@ _DIRECT = 170
 
 
 def product(node: sp.Expr, block: Values) -> Any:
-    if not _may_balance(node):
-        return _directly(node, block)
     if node not in block[OVERFLOWED]:
         try:
+            if not _may_balance(node):
+                return _directly(node, block)
             with np.errstate(over="raise", under="raise"):
                 return _directly(node, block)
         except FloatingPointError:

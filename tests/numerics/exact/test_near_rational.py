@@ -26,6 +26,7 @@ VALUES = {
     "1 - exp(-exp(-1e6))": TINY,
     "log(exp(3000) + e + 1) - 3000": (m.e + 1) * m.exp(-3000),
     "sqrt(1 + exp(-1e6)) - 1": TINY / 2,
+    "sqrt(4 + exp(-1e6)) - 2": TINY / 4,
     "(exp(-1e6) - 3)^3 + 27": 27 * TINY,
     "(2 + exp(-1e6)) * (5 - normal_sf(1000)) - 10": 5 * TINY - 2 * TAIL,
 }
