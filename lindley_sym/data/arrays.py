@@ -17,7 +17,7 @@ from lindley_sym.input_limits import MAX_EXACT_DIGITS
 MOST_ROWS = 2**14
 _BITS = 43
 
-_TENS = 10.0 ** np.arange(28)
+_HIGH_TENS = 10.0 ** np.arange(28) / 2**_BITS
 _WRAPPED_TENS = np.array([10**power % 2**64 for power in range(28)], np.uint64).view(np.int64)
 _LARGEST_DENOMINATOR = 10**MAX_EXACT_DIGITS
 
@@ -49,12 +49,12 @@ class Numbers:
         """The values digits/10^places."""
         most = max(int(places.max()), 0)
         shift = most - places
-        if digits.dtype != object and shift.max() < len(_TENS):
-            high = np.rint(digits * _TENS[shift] / 2**_BITS)
-            if np.abs(high).max() < 2**_BITS:
+        if digits.dtype != object and shift.max() < len(_HIGH_TENS):
+            high = np.rint(digits * _HIGH_TENS.take(shift))
+            if -(2**_BITS) < high.min() <= high.max() < 2**_BITS:
                 high = high.astype(np.int64)
                 # Both products may overflow, but their difference is small, and so comes out right.
-                low = digits * _WRAPPED_TENS[shift] - (high << _BITS)
+                low = digits * _WRAPPED_TENS.take(shift) - (high << _BITS)
                 return cls({1: low, 2**_BITS: high}, 10**most)
         return cls({1: digits.astype(object) * 10 ** shift.astype(object)}, 10**most)
 
@@ -78,13 +78,16 @@ class Numbers:
 
     def dot(self, other: "Numbers") -> Fraction:
         top = 0
-        for (own_factor, own), (factor, term) in product(self.terms.items(), other.terms.items()):
-            part = int(own @ term)
+        for own_factor, factor in product(self.terms, other.terms):
+            if other is self and own_factor > factor:
+                continue
+            own, term = self.terms[own_factor], other.terms[factor]
+            part = int(own.dot(term))
             if own.dtype != object and term.dtype != object:
                 # That is right but for a multiple of 2⁶⁴, and doubles show which.
-                rough = self._doubles[own_factor] @ other._doubles[factor]
+                rough = self._doubles[own_factor].dot(other._doubles[factor])
                 part += round((float(rough) - part) / 2**64) << 64
-            top += own_factor * factor * part
+            top += own_factor * factor * part * (2 if other is self and own_factor < factor else 1)
         return Fraction(top, self.denominator * other.denominator)
 
     @cached_property

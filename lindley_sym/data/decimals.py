@@ -9,10 +9,17 @@ from lindley_sym.data.arrays import Numbers
 
 # No two decimals of this many digits round to the same double.
 _SAFE_DIGITS = 15
-_MOST_PLACES = 22
-_PLACES = np.array([len(str(2**bits)) for bits in range(74)])
-_FIVES = 5 ** np.arange(_MOST_PLACES + 1, dtype=np.int64)
-_TENS = np.array([float(10**power) for power in range(_MOST_PLACES + 1)])
+# Fractions are whole numbers of 2^−56, which is finer than any double that is read through them.
+_BITS = 56
+_HALF = 2 ** (_BITS - 1)
+
+# By a double's sign and exponent: the places at which its neighbours are 1 to 10 units away, a
+# tenth of that power of ten, and the neighbours' distance in tens. Extreme doubles have zeros.
+_PLACES, _SCALES, _SPACINGS = np.zeros(4096, int), np.zeros(4096), np.zeros(4096, np.int64)
+for _bits in range(3, 74):
+    _places, _rows = len(str(2**_bits)), [1075 - _bits, 2048 + 1075 - _bits]
+    _PLACES[_rows], _SCALES[_rows] = _places, float(10 ** (_places - 1))
+    _SPACINGS[_rows] = [sign * 10 ** (_places - 1) << _BITS >> _bits for sign in (1, -1)]
 
 
 def written_decimals(words: Sequence[str]) -> Numbers:
@@ -44,22 +51,18 @@ def printed_decimals(values: np.ndarray) -> Numbers:
     """
     if _short_decimals(values[:8]) is not None and (short := _short_decimals(values)) is not None:
         return short
-    size = np.abs(values)
-    is_unusual = (size < 2.0**-21) | (size >= 2.0**50)
-    size[is_unusual] = 1
-    bits = 1075 - (size.view(np.int64) >> 52)
-    places = _PLACES.take(bits)
-    # In units of 2^−shift, the scaled value is `rest` above `rough`, and the spacing is `spacing`.
-    shift, spacing = bits - places, _FIVES.take(places)
-    rough = (size * _TENS.take(places)).astype(np.int64)
-    rest = (size.view(np.int64) & 2**52 - 1 | 2**52) * spacing - (rough << shift)
-    reach = spacing >> 1
-    ten = (rough + (rest + reach >> shift)) // 10 * 10
-    halves = rest >> shift - 1
-    digits = np.where(ten - rough << shift >= rest - reach, ten, rough + (halves + 1 >> 1))
-    digits *= np.sign(values).astype(np.int64)
-    is_tie = (halves | 1) << shift - 1 == rest
-    if len(rows := np.flatnonzero((is_tie | is_unusual) & (values != 0))):
+    pattern = values.view(np.int64)
+    kind = pattern >> 52 & 4095
+    places, spacing = _PLACES.take(kind), _SPACINGS.take(kind)
+    # The scaled value is `rough` tens and `rest`. The products overflow, but not their difference.
+    rough = (values * _SCALES.take(kind)).astype(np.int64)
+    rest = (pattern & 2**52 - 1 | 2**52) * spacing - (rough << _BITS)
+    past_a_ten = (rest + _HALF & 2 * _HALF - 1) - _HALF
+    rest -= past_a_ten * (2 * np.abs(past_a_ten) < np.abs(spacing))
+    units = 10 * rest + _HALF
+    digits = 10 * rough + (units >> _BITS)
+    rows = np.flatnonzero((units & 2 * _HALF - 1 == 0) | (spacing == 0))
+    if len(rows := rows[values[rows] != 0]):
         digits[rows], places[rows] = _digits_and_places(list(map(repr, values[rows].tolist())))
     return Numbers.of_decimals(digits, places)
 
@@ -69,7 +72,7 @@ def _short_decimals(values: np.ndarray) -> Numbers | None:
     places = 12 - len(str(int(np.abs(values).max())))
     if places < 0:
         return None
-    scaled = np.rint(values * _TENS[places])
-    if not np.array_equal(scaled / _TENS[places], values):
+    scaled = np.rint(values * 10.0**places)
+    if not np.array_equal(scaled / 10.0**places, values):
         return None
     return Numbers.of_integers(scaled.astype(np.int64), 10**places)

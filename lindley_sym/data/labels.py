@@ -28,9 +28,9 @@ class Labels:
     def codes(self, cells: Sequence[Any]) -> np.ndarray:
         """Each cell's place in `names`, or `NO_LABEL`."""
         if isinstance(cells, np.ndarray) and cells.dtype.kind == "i":
-            low, span = int(cells.min()), int(cells.max()) - int(cells.min()) + 1
-            if span < 16 * len(cells):
-                return self._codes_of_integers(cells.astype(np.int64) - low, low, span)
+            low = int(cells.min())
+            if (span := int(cells.max()) - low + 1) < 16 * len(cells):
+                return self._codes_of_integers(np.subtract(cells, low, dtype=np.int64), low, span)
         cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
         try:
             codes = np.fromiter(map(self._codes.get, cells, repeat(_UNSEEN)), np.intp, len(cells))
@@ -72,4 +72,4 @@ class Labels:
                 self._codes[label] = self.names.setdefault(str(label), len(self.names))
         codes = np.zeros(span, np.intp)
         codes[distinct] = list(map(self._codes.__getitem__, labels))
-        return codes[places]
+        return codes.take(places)

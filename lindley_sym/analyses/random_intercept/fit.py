@@ -15,6 +15,7 @@ That leaves L of the same form, with other positive numbers in place of the size
 """
 
 from functools import cache
+from operator import mul
 from typing import Literal, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
@@ -79,14 +80,18 @@ class Profile:
         self.clusters = list(zip(statistics.sizes, statistics.counts, strict=True))
         number, self.matrix = (fmpq, fmpq_mat) if exact else (arb, arb_mat)
         self.within = Moments(*map(number, statistics.within))
-        self.between = self.matrix([list(part) for part in statistics.between])
+        # A cluster's weight is u/n, where u = 1/(r + 1/n) has the derivatives −u² and 2u³.
+        self.inverses = [1 / number(size) for size in statistics.sizes]
+        parts = zip(statistics.between, self.inverses, strict=True)
+        self.between = self.matrix([[each * inverse for each in part] for part, inverse in parts])
+        self.derivatives = self.matrix([[1, 0, 0], [0, -1, 0], [0, 0, 2]])
 
     def at(self, ratio: arb | fmpq) -> _Point:
-        weights = [1 / (1 + size * ratio) for size, _ in self.clusters]
-        falls = [-size * w * w for (size, _), w in zip(self.clusters, weights, strict=True)]
-        bends = [2 * fall * fall / w for fall, w in zip(falls, weights, strict=True)]
-        sums, first, second = (
-            Moments(*row) for row in (self.matrix([weights, falls, bends]) * self.between).tolist()
+        shares = [1 / (ratio + inverse) for inverse in self.inverses]
+        squares = [*map(mul, shares, shares)]
+        powers = self.matrix([shares, squares, [*map(mul, shares, squares)]])
+        sums, first, second = map(
+            Moments._make, (self.derivatives * (powers * self.between)).tolist()
         )
         line = Line.through(self.within.plus(sums))
         first = first.about(line.intercept, line.slope, line.centre)

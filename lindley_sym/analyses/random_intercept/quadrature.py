@@ -57,7 +57,7 @@ def integrate(
         np.logaddexp.at(total, owner[done], mass[done])
         np.logaddexp.at(error, owner[done], np.logaddexp(truncation, rounding)[done])
         owner, low, middle, high = (part[~done] for part in (owner, low, middle, high))
-        owner, low, high = np.r_[owner, owner], np.r_[low, middle], np.r_[middle, high]
+        owner, low, high = np.append(owner, owner), np.append(low, middle), np.append(middle, high)
     return Logarithm(total, np.logaddexp(0, error - total))
 
 
