@@ -1,5 +1,7 @@
 """A normal mean vector of any dimension p, with a known covariance."""
 
+from functools import cache
+
 import sympy as sp
 
 from lindley_sym import kernel
@@ -24,6 +26,8 @@ from lindley_sym.tactics.steps import calculus, continuity, helped_by, termwise
 mu, c = (sp.MatrixSymbol(name, p, 1) for name in ("mu", "c"))
 Lambda = sp.MatrixSymbol("Lambda", p, p)
 GIVEN = (n > 0, Claim(Sigma, POSITIVE_DEFINITE), Claim(dot(c, c), ">"))
+# The two-sided probability needs both one-sided ones again.
+_half_space = cache(kernel.normal_half_space)
 
 
 def square(vector: sp.MatrixExpr, precision: sp.MatrixExpr) -> Form:
@@ -42,6 +46,7 @@ class Update:
             square(pull, self.covariance) - n * square(xbar, Sigma.I) - square(mu0, prior_precision)
         )
         self.constant = named(sp.exp(rest / 2), "K")
+        self.centred = square(mu - self.mean, self.covariance.arg)
         self.below, self.above = (
             named(
                 HalfSpaceShare(self.weight, mu, side), f"Pr(#1 {relation} 0 | #2)", dot(c, mu), xbar
@@ -51,11 +56,8 @@ class Update:
 
     def is_normal(self, context: Context, claim: Claim) -> list[Fact]:
         """A tactic: each half-space in the claim has its normal probability."""
-        centred = square(mu - self.mean, self.covariance.arg)
         shares = sorted(claim.left.atoms(HalfSpaceShare), key=sp.default_sort_key)
-        return [
-            kernel.normal_half_space(context, share, centred, self.constant) for share in shares
-        ]
+        return [_half_space(context, share, self.centred, self.constant) for share in shares]
 
 
 def contrast(mean: sp.MatrixExpr, covariance: sp.MatrixExpr) -> Normal:

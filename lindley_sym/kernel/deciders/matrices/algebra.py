@@ -4,7 +4,7 @@ The inverse of a polynomial that is no product of square letters is a new letter
 """
 
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,9 +52,11 @@ class MatrixAlgebra:
         self._zeros: Zeros | None = None
         self._sizes: set[sp.Expr] = set()
         self._unfolding: set[sp.MatrixExpr] = set()
+        self.transposed = cache(self._transposed)
 
     def forget(self) -> None:
         self.expansions.clear()
+        self.transposed.cache_clear()
         self._zeros = None
 
     def is_nonzero(self, value: Ratio) -> bool:
@@ -65,7 +67,7 @@ class MatrixAlgebra:
             return self.inverted[letter.name].definite
         return Claim(letter.name, POSITIVE_DEFINITE) in self.scalars.stated
 
-    def transposed(self, word: Word) -> Word:
+    def _transposed(self, word: Word) -> Word:
         return tuple(map(self._transposed_letter, reversed(word)))
 
     def transpose(self, terms: Polynomial) -> Polynomial:

@@ -1,6 +1,6 @@
 """Matrices that are written out, entry by entry."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy as sp
 
@@ -14,6 +14,7 @@ Entries = list[list[Ratio]]
 _MAX_SIZE = 6
 
 
+@lru_cache(maxsize=1 << 12)
 def is_explicit(matrix: sp.MatrixExpr) -> bool:
     return any(type(part) is sp.ImmutableMatrix for part in nodes(matrix))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -131,19 +131,20 @@ class MatrixSummaries:
         if len(word) == 2 and all(type(letter.name) is sp.OneMatrix for letter in word):
             return self.scalars.normal(word[0].name.rows)  # type: ignore[union-attr]
         word = min((*turns, *map(self.algebra.transposed, turns)), key=spelt)
+        if known := self.scalars.find(("word", word), ()):
+            return known
         matrices = list(map(self.algebra.written, word))
-        known = len(self.scalars.atoms)
         mentions = frozenset().union(*map(free, matrices))
         value = self.scalars.opaque(("word", word), (), partial(_trace_of, matrices), mentions)
-        if len(self.scalars.atoms) > known:
-            if self._has_positive_trace(word):
-                self.scalars.lemmas.add(sources.DEFINITE)
-                self.scalars.note(value, SIGNS[">"])
-            elif self.algebra.is_semidefinite_word(word):
-                self.scalars.note(value, SIGNS[">="])
+        if self._has_positive_trace(word):
+            self.scalars.lemmas.add(sources.DEFINITE)
+            self.scalars.note(value, SIGNS[">"])
+        elif self.algebra.is_semidefinite_word(word):
+            self.scalars.note(value, SIGNS[">="])
         return value
 
 
+@lru_cache(maxsize=1 << 12)
 def _as_matrix(node: sp.Expr) -> sp.MatrixExpr:
     """The matrix of which a form or a trace is the trace."""
     if type(node) is Form:

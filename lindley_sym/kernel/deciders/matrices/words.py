@@ -41,8 +41,12 @@ def inverse_of(word: Word) -> Word:
     return tuple(letter._replace(inverted=not letter.inverted) for letter in reversed(word))
 
 
+def _cancel(first: Letter, second: Letter) -> bool:
+    return first.inverted != second.inverted and (first,) == inverse_of((second,))
+
+
 def joined(left: Word, right: Word) -> Word:
-    while left and right and left[-1:] == inverse_of(right[:1]):
+    while left and right and _cancel(left[-1], right[0]):
         left, right = left[:-1], right[1:]
     return left + right
 
