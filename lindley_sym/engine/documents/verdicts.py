@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from lindley_sym.engine.documents.judging.judge import Finding, Verdict, by_form, judge
+from lindley_sym.engine.documents.judging.judge import DocumentStep, Verdict, by_form, judge
 from lindley_sym.engine.documents.reading.declared import Declared
 from lindley_sym.engine.documents.reading.sources import read_source
 from lindley_sym.engine.documents.reading.steps import steps_of
@@ -21,18 +21,6 @@ MAX_DOCUMENT_STEPS = 20_000
 # Is given the items, a description and their number, and yields the items.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 _VERDICTS: tuple[Verdict, ...] = ("proved", "refuted", "undecided", "skipped")
-
-
-@dataclass(frozen=True)
-class DocumentStep:
-    """`line` is that of the step's relation sign, and `reading` the step as a plain formula."""
-
-    file: str
-    line: int
-    verdict: Verdict
-    reason: str
-    reading: str
-    counterexample: Mapping[str, Any] | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,18 +89,14 @@ def check_document(
     steps = steps_of(source, Declared().adding(assume or {}, conditions))
     if len(steps) > MAX_DOCUMENT_STEPS:
         raise InputError(f"{path} has more steps than the limit of {MAX_DOCUMENT_STEPS:,}")
-    findings = [by_form(step) for step in steps]
-    places = [place for place, finding in enumerate(findings) if finding is None]
+    checked = {place: found for place, step in enumerate(steps) if (found := by_form(step))}
+    places = [place for place in range(len(steps)) if place not in checked]
     jobs = [(steps[place], seconds) for place in places]
     # A step's numbers and its proofs each have its time.
     with closing(each_within(2 * seconds, judge, jobs)) as results:
         for job, found in progress(results, "Checking", len(jobs)):
-            verdict: Verdict = "skipped" if isinstance(found, InputError) else "undecided"
-            findings[places[job]] = (
-                found if isinstance(found, Finding) else Finding(verdict, str(found))
-            )
-    checked = (
-        DocumentStep(*step.place, **vars(finding))
-        for step, finding in zip(steps, findings, strict=True)
-    )
-    return DocumentCheck(tuple(checked), tuple(source.notes))
+            if not isinstance(found, DocumentStep):
+                file, line = steps[places[job]].place
+                found = DocumentStep(file, line, "undecided", str(found))
+            checked[places[job]] = found
+    return DocumentCheck(tuple(checked[place] for place in sorted(checked)), tuple(source.notes))

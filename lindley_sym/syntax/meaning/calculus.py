@@ -68,9 +68,9 @@ def at_point(term: sp.Basic, x: sp.Symbol, point: sp.Expr) -> sp.Basic:
         return literally(term, {x: point})
     if isinstance(term, sp.Derivative) and bound_by(term)[-1] == x:
         body, u = scope_of(term)[0], new_step(term, point)
-        value = slope(swapped(body, x, u), at_point(body, x, point), u, point)
+        value = slope(swapped(body, {x: u}), at_point(body, x, point), u, point)
         latex = r"\left[#1 \Big|_{#2 = #3}\right]"
-        return Named(value, latex, "[#1|_(#2=#3)]", swapped(term, x, u), u, point)
+        return Named(value, latex, "[#1|_(#2=#3)]", swapped(term, {x: u}), u, point)
     if isinstance(term, sp.MatrixSymbol) or {x, *free(point)} & set(bound_by(term)):
         raise FormulaError(f"a value cannot be put for {x} here: write the result out")
     return rebuilt(term, [at_point(part, x, point) for part in term.args])

@@ -95,6 +95,6 @@ def _along(vector: sp.MatrixSymbol, h: sp.MatrixSymbol, draft: sp.Expr, names: N
     body = matrices.number(term_of(draft.args[0], names))
     step = calculus.new_step(body)
     moved = matrices.combined(sp.Add, [vector, matrices.combined(sp.Mul, [step, h])])
-    value = calculus.slope(swapped(body, vector, moved), body, step)
+    value = calculus.slope(swapped(body, {vector: moved}), body, step)
     latex = r"{#1}^{\top} \frac{\partial}{\partial #2} \left(#3\right)"
     return Named(value, latex, "#1ᵀ ∂/∂#2 (#3)", h, vector, body)

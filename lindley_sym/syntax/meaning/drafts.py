@@ -142,9 +142,11 @@ def rebuilt(node: sp.Basic, args: Sequence[sp.Basic]) -> sp.Basic:
     return inert(type(node), *args)
 
 
-def swapped(node: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:
-    """`node` with `new` wherever `old` is written, bound or not."""
-    return new if node == old else rebuilt(node, [swapped(part, old, new) for part in node.args])
+def swapped(node: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
+    """`node` with each value wherever its key is written, bound or not."""
+    if node in values:
+        return values[node]
+    return rebuilt(node, [swapped(part, values) for part in node.args])
 
 
 # The variables in whose scope a part lies, each with its binder.

@@ -188,9 +188,7 @@ def _whole_range(element: Element, index: sp.Expr, scope: Scope, names: Names) -
     if high.is_Symbol and element.indices[1:]:
         high = as_element(high.name, scope, names) or high
     if isinstance(high, Element) and set(high.indices) < set(element.indices) and low == 1:
-        for own, place in zip(element.indices, PLACES, strict=False):
-            high = swapped(high, own, place)
-        return [high]
+        return [swapped(high, dict(zip(element.indices, PLACES, strict=False)))]
     is_plain = high.is_Integer or (high.is_Symbol and high != LENGTH)
     moves = high.is_Symbol and isinstance(scope.get(high.name), sp.Sum | sp.Product)
     return [high] if low == 1 and is_plain and not moves else []

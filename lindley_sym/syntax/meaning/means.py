@@ -80,6 +80,5 @@ def barred(node: Mean, scope: Scope, names: Names) -> sp.Expr:
     lengths = {length_of(names.as_declared(x.name), names) for x in lists}
     if len(lengths) != 1 or body.has(Mean, Element):
         raise FormulaError("a bar is read only on a name, or on a formula in lists of one length")
-    for x in lists:
-        body = swapped(body, x, Element(x, i))
+    body = swapped(body, {x: Element(x, i) for x in lists})
     return _over(body, {i: lengths.pop()}, is_mean=True)

@@ -113,20 +113,30 @@ def test_inputs_stay_inside_the_folder(write, tmp_path):
     assert causes == ["it includes it", "it is outside ", "it is outside "]
 
 
-def test_a_comment_that_is_not_understood_names_its_line(write):
-    with pytest.raises(InputError, match=r"paper.tex:2: .*did you mean 'positive'"):
-        found(write("\n% lindley: assume a: positiv"))
+@pytest.mark.parametrize(
+    ("comment", "cause"),
+    [
+        ("assume a: positiv", "did you mean 'positive'"),
+        ("assume y[1]: positive", "declare the whole list y"),
+        ("assume a + b: real", "not the name of a variable"),
+        ("suppose a > 0", "is not understood"),
+    ],
+)
+def test_a_comment_that_is_not_understood_names_its_line(write, comment, cause):
+    with pytest.raises(InputError, match=rf"paper.tex:2: .*{cause}"):
+        found(write(f"\n% lindley: {comment}"))
 
 
 @pytest.mark.slow
 def test_the_command(write, capsys):
     path = write("$$\ny = \\sqrt{x^2}\n= x\n$$", "page.md")
-    assert main(["check", str(path), "--json"]) == 0
+    assert main(["check", str(path), "--json"]) == 3
     steps = json.loads(capsys.readouterr().out)["steps"]
     assert [(step["line"], step["reason"]) for step in steps] == [
         (2, "a definition"),
-        (3, "proved for x > 0"),
+        (3, "it fails for some x below 0, which the text does not rule out"),
     ]
+    assert main(["check", str(path), "--assume", "x=positive"]) == 0
     assert main(["check", str(path), "--assume", "x=negative"]) == 1
     assert f"{path}:3: refuted: at x = -" in capsys.readouterr().out
 

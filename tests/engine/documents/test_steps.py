@@ -9,10 +9,11 @@ from lindley_sym.engine.documents.verdicts import check_document
 
 DOCUMENTS = [
     text
-    for name in ("steps.tex", "prose.tex", "quantities.tex")
+    for name in ("steps.tex", "prose.tex", "quantities.tex", "meanings.tex")
     for text in Path(__file__).with_name(name).read_text("utf-8").split("\n\n")[1:]
 ]
-VERDICTS = re.compile(r"%((?: (?:proved|refuted|undecided|skipped|innocent))+)$")
+VERDICTS = re.compile(r"%((?: (?:proved|refuted|undecided|skipped|innocent|slip))+)$")
+NEVER = {"innocent": "refuted", "slip": "proved"}
 
 
 @pytest.mark.slow
@@ -25,6 +26,6 @@ def test_verdicts(text, tmp_path):
     result = check_document(path)
     assert [step.line for step in result.steps] == [number for number, _ in expected], str(result)
     for step, (_, wanted) in zip(result.steps, expected, strict=True):
-        is_right = step.verdict != "refuted" if wanted == "innocent" else step.verdict == wanted
+        is_right = step.verdict != NEVER[wanted] if wanted in NEVER else step.verdict == wanted
         assert is_right, str(result)
         assert "could not be examined" not in step.reason

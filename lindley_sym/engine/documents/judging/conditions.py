@@ -1,9 +1,13 @@
-"""A proof of a step whose variables are not declared, under conditions that are few and plain."""
+"""A proof of a step whose variables are not declared, under conditions that are few and plain.
 
-import time
-from collections.abc import Iterator, Sequence
+A proof may assume what the sides need in order to exist, and what the text or custom grants. A step
+that fails without some other condition is not proved, since a reader would overlook that one.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import sympy as sp
@@ -14,30 +18,31 @@ from lindley_sym.engine.documents.judging import trials
 from lindley_sym.engine.documents.judging.domains import domain_of
 from lindley_sym.engine.documents.judging.shapes import general_terms
 from lindley_sym.engine.documents.judging.trials import Result
-from lindley_sym.engine.documents.judging.versions import Version
-from lindley_sym.engine.documents.reading.declared import Declared
+from lindley_sym.engine.documents.judging.versions import Version, Versions
+from lindley_sym.engine.documents.judging.words import shown
+from lindley_sym.engine.documents.reading.statements import stem
 from lindley_sym.engine.documents.reading.steps import Step
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Fact, Rejected
 from lindley_sym.symbolic.claims import POSITIVE_DEFINITE, SIGNS, Claim
 from lindley_sym.symbolic.notation import Limit
-from lindley_sym.symbolic.terms import free
+from lindley_sym.symbolic.terms import BINDERS, free
+from lindley_sym.syntax.names import WHOLE_LETTERS
 from lindley_sym.tactics.sampling.assumptions import KINDS, Assumptions, Range
 from lindley_sym.tactics.sampling.points import Sampler
 
 _REAL, _POSITIVE, _COUNT = KINDS["real"], KINDS["positive"], KINDS["positive integer"]
-SHARE = Range(sp.S.Zero, sp.S.One)
+_SHARE = Range(sp.S.Zero, sp.S.One)
 # The bounded range in which each is tried.
 _TRIED = {
     _REAL: trials.SIGNED,
     _POSITIVE: trials.POSITIVE,
-    SHARE: trials.SMALL,
+    _SHARE: trials.SMALL,
     _COUNT: trials.WHOLE,
 }
-# A range, a wider one, and values that only the wider one has.
-_WIDER = (SHARE, _POSITIVE, trials.LARGE), (_POSITIVE, _REAL, trials.NEGATIVE)
-_RELAXING_SECONDS = 0.3
-_ATTEMPTS = 3
+# These keep to custom however the text describes them.
+_ALWAYS_CUSTOMARY = ("sigma", "n", "N")
+_FAR_BOUNDS = 4
 SOMETIMES = "it holds for some values only"
 
 
@@ -46,37 +51,171 @@ class Proved(NamedTuple):
     assumptions: Assumptions
 
 
-class Bounds(NamedTuple):
-    """The document's own bounds on the variables, and those that are plainly meant for the step."""
+class _Grant(NamedTuple):
+    """What lets a proof rule some values out: a remark on the letter, or custom."""
 
-    all: Sequence[Claim] = ()
-    near: Sequence[Claim] = ()
-    # The last sign that the text gave each variable. No proof may assume the opposite.
-    signs: Sequence[Claim] = ()
+    ruled_out: str
+    remarks: Collection[str]
+    letters: Collection[str] = ()
 
 
-def proof_of(
-    claim: Claim, declared: Declared, stated: Bounds, seconds: float, generous: bool
-) -> Proved | str:
-    """A proof, or why there is none.
+_WHOLE = _Grant("that is not whole", ("count", "integer"), WHOLE_LETTERS)
+_BELOW_ONE = _Grant("above 1", ("probability",))
+_ABOVE_ZERO = _Grant(
+    "below 0",
+    ("positive", "size", "probability", "count"),
+    ("sigma", "s", "lambda", "n", "N", "nu"),
+)
+# A range, a wider one, values that only the wider one has, and what may rule those out.
+_WIDER = (
+    (_COUNT, _POSITIVE, trials.POSITIVE, _WHOLE),
+    (_COUNT, _COUNT, Range(sp.S(-9), sp.S(-2), whole=True), _ABOVE_ZERO),
+    (_SHARE, _POSITIVE, trials.LARGE, _BELOW_ONE),
+    (_POSITIVE, _REAL, trials.NEGATIVE, _ABOVE_ZERO),
+)
+# As |x + 10| shows, a claim may first fail this much further out.
+_FAR = 50
 
-    Unless it is `generous`, nothing is assumed but that both sides are defined.
-    """
-    obstacle, attempts = "", 0
-    waiting = _candidates(claim, declared, stated, generous)
-    extended: list[Assumptions] = []
-    while attempts < _ATTEMPTS and (
-        assumptions := extended.pop() if extended else next(waiting, None)
-    ):
-        attempts += 1
-        found, wanted = attempt(claim, assumptions, seconds / (2 if attempts == 1 else 4))
-        if isinstance(found, Proved):
-            return found
-        obstacle = found
-        needs = [each for each in wanted if _may_be_assumed(each, claim) and generous]
-        if needs and _is_possible(claim, more := assumptions.given(*needs)):
-            extended.append(more)
-    return obstacle or (SOMETIMES if trials.failure(claim, declared) else "no proof was found")
+
+class Conditions:
+    """What may be assumed of the variables of one claim."""
+
+    def __init__(self, claim: Claim, versions: Versions, is_denial: bool = False) -> None:
+        """An inequality's denial is proved for ordinary values, and not within stated bounds."""
+        self.is_denial = is_denial
+        self.claim, self.step, self.trials = claim, versions.step, versions.trials
+        self.counts, self.likely_counts = trials.counts_in(claim), trials.likely_counts_in(claim)
+        scalars, near = free(claim) - trials.lists_in(claim), self.step.near
+        stated = [
+            (at, each) for at, each in versions.stated_bounds if set() < free(each) <= scalars
+        ]
+        # The last sign that the text gave each variable. No proof may assume the opposite.
+        self.signs: dict[sp.Expr, Claim] = {}
+        for passage, bound in stated:
+            if passage < near.stop and bound.left.is_Symbol and bound.right == 0:
+                self.signs.setdefault(bound.left, bound)
+        stated = [] if is_denial else stated
+        # The document's own bounds, and those of them that are plainly meant for the step.
+        self.near = [bound for passage, bound in stated if passage in near]
+        self.bounds = list(dict.fromkeys([*self.near, *(b for _, b in stated[:_FAR_BOUNDS])]))
+        self.obstacle = ""
+
+    def proof(self, seconds: float, generous: bool = True) -> Proved | str:
+        """A proof, or why there is none.
+
+        Unless it is `generous`, nothing is assumed but that both sides are defined.
+        """
+        waiting, extended = self._candidates(generous), None
+        for share in (2, 4, 4):
+            if not (assumptions := extended or next(waiting, None)):
+                break
+            found, wanted = attempt(self.claim, assumptions, seconds / share)
+            if isinstance(found, Proved):
+                return found
+            self.obstacle = found
+            bounds = (each for each in wanted if each.relation in SIGNS.keys() - {"="})
+            needs = [each for each in bounds if set() < free(each) <= free(self.claim)]
+            more, may_add = assumptions.given(*needs), generous and self.claim.relation == "="
+            extended = more if needs and may_add and self._is_possible(more) else None
+        if not self.obstacle and self.trials.failure(self.claim):
+            return SOMETIMES
+        return self.obstacle or "no proof was found"
+
+    def for_counterexamples(self) -> Iterator[Assumptions]:
+        """The most ordinary values first."""
+        wholes = dict.fromkeys((self.likely_counts, self.counts))
+        for whole, values in product(wholes, (_POSITIVE, _SHARE, _REAL)):
+            yield self._within(self._ranges(values, whole).given(*self.near[:1]), self.bounds)
+
+    def _candidates(self, generous: bool) -> Iterator[Assumptions]:
+        """Assumptions under which numbers bear the claim out, the likeliest to be enough first."""
+        seen, doubtful = [], []
+        for option in self._options() if generous else [self._everywhere(_REAL)]:
+            meant = [option.given(*self.near[:1]), *map(option.given, self.signs.values())]
+            if option not in seen and all(map(self._is_possible, meant)):
+                seen.append(option)
+                found = self._tried(option, 3)
+                if found == {Result.UNKNOWN}:
+                    yield _without_repeats(option)
+                elif Result.FAILS in found:
+                    continue
+                elif Result.UNDEFINED in found:
+                    doubtful.append(option)
+                else:
+                    yield from self._warranted(option)
+        for option in doubtful:
+            yield from self._warranted(option)
+
+    def _options(self) -> Iterator[Assumptions]:
+        yield self._everywhere(_POSITIVE)
+        yield self._within(self._everywhere(_POSITIVE, self.likely_counts), self.bounds)
+        yield self._within(self._everywhere(_REAL), (*self.signs.values(), *self.bounds))
+        if self.claim.relation == "=":
+            yield self._everywhere(_SHARE, self.likely_counts)
+            yield self._everywhere(_COUNT)
+
+    def _ranges(self, values: Range, whole: frozenset[sp.Symbol]) -> Assumptions:
+        def range_of(x: sp.Symbol) -> Range:
+            is_signed = x.name in self.step.own_remarks["signed"]
+            return _COUNT if x in whole | self.counts else _REAL if is_signed else values
+
+        return self.trials.assumed(self.claim, range_of)
+
+    def _everywhere(self, values: Range, whole: frozenset[sp.Symbol] = frozenset()) -> Assumptions:
+        return self._ranges(values, whole).given(*domain_of(self.claim))
+
+    def _within(self, assumptions: Assumptions, bounds: Sequence[Claim]) -> Assumptions:
+        """With each bound that still leaves a point, since a text may go through several cases."""
+        for bound in bounds:
+            if self._is_possible(assumptions.given(bound)):
+                assumptions = assumptions.given(bound)
+        return assumptions
+
+    def _is_possible(self, assumptions: Assumptions) -> bool:
+        """Whether some point satisfies them, so that a proof under them says something."""
+        cases = trials.cases_of(self.claim, assumptions)
+        samplers = (Sampler(case.assumptions, patience=40) for case in cases)
+        return any(
+            next(points, None) is not None
+            for s in samplers
+            for points in (s.ordinary(), s.scattered())
+        )
+
+    def _tried(self, assumptions: Assumptions, count: int) -> set[Result]:
+        ranges = {x: _TRIED.get(values, values) for x, values in assumptions.ranges.items()}
+        bounded = replace(assumptions, ranges=ranges)
+        return set(trials.results(self.claim, bounded, count if ranges else 1))
+
+    def _warranted(self, option: Assumptions) -> Iterator[Assumptions]:
+        """Without each bound that the claim does not seem to need; then with them all.
+
+        There is nothing if it needs one that nobody has granted.
+        """
+        relaxed = option
+        for x, (narrow, wide, beyond, grant) in product(option.ranges, _WIDER):
+            is_granted = self._is_granted(x, grant)
+            is_settled = x.name in self.step.declared.ranges or (is_granted and narrow.whole)
+            if is_settled or relaxed.ranges[x] != narrow:
+                continue
+            found = self._tried(relaxed.declaring(x, beyond), 2)
+            if found == {Result.HOLDS} and not self.claim.left.has(*BINDERS):
+                far = beyond.with_each_end(lambda end: _FAR * end)
+                found |= self._tried(relaxed.declaring(x, far), 1) & {Result.FAILS}
+            if found == {Result.HOLDS}:
+                relaxed = relaxed.declaring(x, wide)
+            elif Result.FAILS in found and not (is_granted or self.is_denial):
+                failure = f"it fails for some {shown(x)} {grant.ruled_out}"
+                self.obstacle = self.obstacle or f"{failure}, which the text does not rule out"
+                return
+        yield from map(_without_repeats, [relaxed, option][: 1 + (relaxed != option)])
+
+    def _is_granted(self, x: sp.Symbol, grant: _Grant) -> bool:
+        said = {kind for kind, names in self.step.remarks.items() if {x.name, f"{x}_i"} & names}
+        # An m is a mean as often as a count.
+        if x in self.counts or (x in self.likely_counts and x.name != "m"):
+            said.add("count")
+        is_usual = stem(x.name) in _ALWAYS_CUSTOMARY or not said & {"described", "introduced"}
+        return (is_usual and stem(x.name) in grant.letters) or not said.isdisjoint(grant.remarks)
 
 
 def proof_for_matrices(version: Version, step: Step, seconds: float) -> Proved | str:
@@ -137,94 +276,6 @@ def with_limits(claim: Claim, assumptions: Assumptions) -> Assumptions:
     limits = (part for part in trials.parts_of(claim) if isinstance(part, Limit))
     moving = {x: _REAL for limit in limits for x in limit.bound_symbols}
     return replace(assumptions, ranges=moving | dict(assumptions.ranges))
-
-
-def _may_be_assumed(condition: Claim, claim: Claim) -> bool:
-    is_bound = condition.relation in SIGNS and condition.relation != "="
-    return is_bound and claim.relation == "=" and set() < free(condition) <= free(claim)
-
-
-def _candidates(
-    claim: Claim, declared: Declared, stated: Bounds, generous: bool
-) -> Iterator[Assumptions]:
-    """Assumptions under which numbers bear the claim out, the likeliest to be enough first."""
-    seen, doubtful = [], []
-    for assumptions in _options(claim, declared, stated, generous):
-        meant = [assumptions.given(*stated.near[:1]), *map(assumptions.given, stated.signs)]
-        if assumptions in seen or not all(_is_possible(claim, each) for each in meant):
-            continue
-        seen.append(assumptions)
-        found = _tried(claim, assumptions, 3)
-        if Result.FAILS in found:
-            continue
-        if Result.UNDEFINED in found:
-            doubtful.append(assumptions)
-            continue
-        relaxed = _relaxed(claim, assumptions, declared) if Result.HOLDS in found else assumptions
-        yield from map(_without_repeats, [relaxed, assumptions][: 1 + (relaxed != assumptions)])
-    yield from map(_without_repeats, doubtful)
-
-
-def _options(
-    claim: Claim, declared: Declared, stated: Bounds, generous: bool
-) -> Iterator[Assumptions]:
-    domain, counts = domain_of(claim), trials.counts_in(claim)
-
-    def everywhere(
-        values: Range, bounds: Sequence[Claim] = (), whole: frozenset = counts
-    ) -> Assumptions:
-        base = trials.assumed(claim, lambda x: _COUNT if x in whole else values, declared)
-        return within(claim, base.given(*domain), bounds)
-
-    if not generous:
-        yield everywhere(_REAL)
-        return
-    yield everywhere(_POSITIVE)
-    yield everywhere(_POSITIVE, stated.all, trials.likely_counts_in(claim))
-    yield everywhere(_REAL, (*stated.signs, *stated.all))
-    if claim.relation == "=":
-        yield everywhere(SHARE, whole=trials.likely_counts_in(claim))
-        # Whole numbers are at least 1, which would settle the sign of 1 − p the wrong way.
-        if not any(isinstance(part, sp.Abs | sp.Min | sp.Max) for part in trials.parts_of(claim)):
-            yield everywhere(_COUNT)
-
-
-def within(claim: Claim, assumptions: Assumptions, bounds: Sequence[Claim]) -> Assumptions:
-    """With each bound that still leaves a point, since a text may go through several cases."""
-    for bound in bounds:
-        if _is_possible(claim, assumptions.given(bound)):
-            assumptions = assumptions.given(bound)
-    return assumptions
-
-
-def _tried(claim: Claim, assumptions: Assumptions, count: int, **own: Range) -> set[Result]:
-    ranges = {x: own.get(x.name) or _TRIED.get(r, r) for x, r in assumptions.ranges.items()}
-    count = count if ranges else 1
-    return set(trials.results(claim, replace(assumptions, ranges=ranges), count))
-
-
-def _is_possible(claim: Claim, assumptions: Assumptions) -> bool:
-    """Whether some point satisfies the assumptions, so that a proof under them says something."""
-    cases = trials.cases_of(claim, assumptions)
-    samplers = (Sampler(case.assumptions, patience=40) for case in cases)
-    return any(
-        next(points, None) is not None for s in samplers for points in (s.ordinary(), s.scattered())
-    )
-
-
-def _relaxed(claim: Claim, assumptions: Assumptions, declared: Declared) -> Assumptions:
-    """Without each bound that, to judge by numbers, the claim does not need."""
-    for x in (x for x in assumptions.ranges if x.name not in declared.ranges):
-        started = time.process_time()
-        for narrow, wide, beyond in _WIDER:
-            wider = assumptions.declaring(x, wide)
-            is_needless = assumptions.ranges[x] == narrow and (
-                _tried(claim, wider, 2, **{x.name: beyond}) == {Result.HOLDS}
-            )
-            assumptions = wider if is_needless else assumptions
-        if trials.is_slow(started, _RELAXING_SECONDS):
-            break
-    return assumptions
 
 
 def _without_repeats(assumptions: Assumptions) -> Assumptions:

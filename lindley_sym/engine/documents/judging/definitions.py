@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from lindley_sym.engine.documents.reading.statements import Formula, Statement, name_of, names_in
-from lindley_sym.engine.documents.reading.steps import Step
+from lindley_sym.engine.documents.reading.steps import SPECIAL_CASES, Step
 from lindley_sym.symbolic.claims import Claim
 from lindley_sym.symbolic.literal import difference, inert, quotient, raised
 from lindley_sym.symbolic.notation import Element
@@ -41,7 +42,7 @@ class Definition:
     # Whether a proof may rest on it. Otherwise it can only excuse a step.
     is_firm: bool = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         return name_of(self.subject)
 
@@ -164,7 +165,8 @@ def _is_in_force(definition: Definition, rivals: list[Definition], step: Step) -
     # What is displayed later may be drawn from the step, unless it comes with a "where".
     if source is None or (source.link > step.link and not source.is_premise):
         return False
-    if source.passage <= step.near.start and source.subjects & step.own_remarks["renamed"]:
+    names = definition.name, *source.subjects, *[SPECIAL_CASES] * definition.body.is_Number
+    if not source.is_declared and any(source.passage < step.lapses.get(x, 0) for x in names):
         return False
     others = [each.source for each in rivals if each.source and each.body != definition.body]
     chains = {other.link[0] for other in others} - {source.link[0]}

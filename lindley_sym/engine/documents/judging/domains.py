@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from lindley_sym.symbolic.claims import Claim
 from lindley_sym.symbolic.inspection import factors
@@ -21,8 +22,13 @@ def domain_of(claim: Claim) -> list[Claim]:
     needs = [
         each for part, scope in parts for need in _needs(part) for each in _outside(need, scope)
     ]
-    own = (each for each in reversed(needs) if free(each) <= free(claim))
+    own = (each for each in reversed(needs) if free(each) <= free(claim) and not _is_slow(each))
     return list(dict.fromkeys(map(as_written, own)))
+
+
+def _is_slow(condition: Claim) -> bool:
+    """Sampling an integral's sign takes long, and the kernel either shows it or asks for it."""
+    return condition.left.has(sp.Integral) and not condition.left.has(AppliedUndef)
 
 
 def _outside(condition: Claim, scope: Scope) -> Iterator[Claim]:

@@ -12,9 +12,9 @@ from functools import cached_property
 
 import sympy as sp
 
-from lindley_sym.engine.documents.judging import facts, trials
+from lindley_sym.engine.documents.judging import facts
 from lindley_sym.engine.documents.judging.slips import Change, Edit, are_one_edit_apart, mend_of
-from lindley_sym.engine.documents.judging.trials import Result
+from lindley_sym.engine.documents.judging.trials import parts_of
 from lindley_sym.engine.documents.judging.versions import Versions
 from lindley_sym.engine.documents.judging.words import shown
 from lindley_sym.engine.documents.reading.statements import name_of
@@ -33,6 +33,7 @@ _ESTIMATE = re.compile(r"hat|tilde|star|bar")
 class Evidence:
     def __init__(self, versions: Versions) -> None:
         self.versions, self.step, self.claim = versions, versions.step, versions.smallest
+        self.trials = versions.trials
 
     def doubt(self) -> str:
         """What may make the step right after all, or "" if it is to be refuted."""
@@ -49,7 +50,7 @@ class Evidence:
         return (
             claim.relation == "="
             and bool(free(self.versions.plain.claim))
-            and not any(trials.always_holds(each, step.declared) for each in orders)
+            and not any(self.trials.always_holds(each) for each in orders)
             and self.mend is None
         )
 
@@ -58,9 +59,7 @@ class Evidence:
         step, variables = self.step, free(self.claim)
         has_estimate = any(_ESTIMATE.search(x.name) for x in variables)
         # Logarithms may be to base 2, and angles in degrees.
-        has_unit = any(
-            isinstance(x, _IN_UNITS) and not free(x) for x in trials.parts_of(self.claim)
-        )
+        has_unit = any(isinstance(x, _IN_UNITS) and not free(x) for x in parts_of(self.claim))
         has_unread = any(None in (each.left.draft, each.right.draft) for each in step.statements)
         is_plain = step.is_bare and not (has_estimate or has_unit or has_unread)
         if self.versions.is_declared or is_plain:
@@ -78,10 +77,10 @@ class Evidence:
 
     def _doubts(self) -> Iterator[str]:
         step, claim, version = self.step, self.claim, self.versions.expanded
-        if claim.relation != "=":
+        if claim.relation != "=" or "other numbers" in step.topics:
             yield _UNSTATED
         yield from facts.special_ranges(claim)
-        yield from facts.special_values(claim, version.matrices, step)
+        yield from facts.special_values(claim, version.matrices, step, self.trials)
         if self.is_outlier and self.mend:
             return
         yield from facts.conditions_for(claim, version.whole_matrices(step))
@@ -111,9 +110,7 @@ class Evidence:
             if first and last and first.draft is not None and last.draft is not None:
                 with suppress(FormulaError):
                     claim = self.versions.version(definitions, (first.draft, last.draft)).claim
-                    if first.subject is last.subject is None and (
-                        trials.glance(claim, step.declared) is Result.HOLDS
-                    ):
+                    if first.subject is last.subject is None and (self.trials.holds(claim)):
                         return True
         return False
 
@@ -123,12 +120,12 @@ class Evidence:
         plain = self.versions.plain
         if self._written_mend or (self.claim == plain.claim and not plain.matrices):
             return self._written_mend
-        return mend_of(self.claim, self.step.declared)
+        return mend_of(self.claim, self.trials)
 
     @cached_property
     def _written_mend(self) -> Edit | None:
         plain = self.versions.plain
-        return None if plain.matrices else mend_of(plain.claim, self.step.declared)
+        return None if plain.matrices else mend_of(plain.claim, self.trials)
 
     def _purposes(self, edit: Edit) -> Iterator[str]:
         """Why a writer may have made this change on purpose."""
@@ -149,7 +146,7 @@ class Evidence:
         opposite = Claim(negative(claim.left), "=", claim.right)
         is_early = self.step.link[1] < 2 and not claim.left.has(sp.Derivative, sp.Integral)
         may_be_turned = is_early and self._may_be_loose
-        if may_be_turned and trials.glance(opposite, self.step.declared) is Result.HOLDS:
+        if may_be_turned and self.trials.holds(opposite):
             yield "the sides have opposite signs, which the text may allow"
         is_rewritten = versions.expanded.drafts != versions.plain.drafts or (
             len({draft.has(sp.Sum) for draft in versions.drafts}) > 1

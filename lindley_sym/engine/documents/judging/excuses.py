@@ -7,12 +7,12 @@ from itertools import chain
 
 import sympy as sp
 
-from lindley_sym.engine.documents.judging import trials
 from lindley_sym.engine.documents.judging.definitions import Definition, every_element, replaced
-from lindley_sym.engine.documents.judging.trials import Result
+from lindley_sym.engine.documents.judging.trials import Result, counts_in, lists_in, parts_of
 from lindley_sym.engine.documents.judging.versions import COUNTS, Version, Versions
 from lindley_sym.engine.documents.judging.words import shown
 from lindley_sym.engine.documents.reading.statements import Statement, name_of, names_in, stem
+from lindley_sym.engine.documents.reading.steps import Step
 from lindley_sym.symbolic.claims import Claim
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Element
@@ -30,7 +30,7 @@ _SPECIAL = {
 
 class Defence:
     def __init__(self, versions: Versions) -> None:
-        self.versions, self.step = versions, versions.step
+        self.versions, self.step, self.trials = versions, versions.step, versions.trials
         self.version: Version = versions.expanded
         self.claim = self.version.claim
 
@@ -48,15 +48,13 @@ class Defence:
 
     def is_no_identity(self, version: Version) -> str:
         """Why a step that was not proved is skipped, and not undecided; or ""."""
-        is_true = version.claim.relation == "=" and (
-            trials.glance(version.claim, self.step.declared) is Result.HOLDS
-        )
+        is_true = version.claim.relation == "=" and (self.trials.holds(version.claim))
         return "" if is_true else next(chain(self._by_form(), self._by_words()), "")
 
     def _by_form(self) -> Iterator[str]:
         step = self.step
         yield from filter(None, [unknown_among(names_in(sp.Tuple(*self.version.drafts)))])
-        yield from filter(None, [hidden_dependence(self.claim)])
+        yield from filter(None, [hidden_dependence(self.claim, step)])
         gone, new = self.one_sided
         if new or (gone and not self._may_have_been_dropped(gone)):
             equation = "be an equation, or " * (step.is_first or not free(self.claim.right))
@@ -81,10 +79,10 @@ class Defence:
 
     def _matters(self, x: sp.Expr, side: sp.Expr) -> bool:
         subject = every_element(x, self.claim)
-        step = sp.S.One if x in trials.counts_in(self.claim) else sp.Rational(1, 37)
+        step = sp.S.One if x in counts_in(self.claim) else sp.Rational(1, 37)
         with suppress(FormulaError):
             moved = replaced(side, [Definition(subject, inert(sp.Add, subject, step))], {})
-            return trials.glance(Claim(side, "=", moved), self.step.declared) is not Result.HOLDS
+            return not self.trials.holds(Claim(side, "=", moved))
         return True
 
     def _may_have_been_dropped(self, gone: set[sp.Expr]) -> bool:
@@ -92,7 +90,7 @@ class Defence:
         step = self.step
         is_ending = not free(self.claim.right) or step.right.subject is not None
         stated = {name for each in step.statements if each.relation == "=" for name in each.stems}
-        scalars = {x.name for x in gone - trials.lists_in(self.claim) if x.is_Symbol}
+        scalars = {x.name for x in gone - lists_in(self.claim) if x.is_Symbol}
         are_plain = len(scalars) == len(gone) and all(stem(x) == x for x in scalars - stated)
         is_inside = not (is_ending or step.sign.note or (step.is_first and not step.cues.identity))
         return step.is_bare and is_inside and are_plain and not scalars & stated
@@ -120,10 +118,7 @@ class Defence:
         step, version = self.step, self.version
         names = {name_of(every_element(x, self.claim)) for x in free(self.claim)}
         free_indices = {
-            i
-            for part in trials.parts_of(self.claim)
-            if isinstance(part, Element)
-            for i in part.indices
+            i for part in parts_of(self.claim) if isinstance(part, Element) for i in part.indices
         }
         for name in sorted(names & _SPECIAL.keys() - set(map(str, free_indices))):
             yield _SPECIAL[name].format(name.rstrip("[]"))
@@ -134,7 +129,7 @@ class Defence:
         parts = [part for draft in version.drafts for part, _ in scoped_parts(draft, {})]
         is_guessed = LENGTH in parts or any(
             None in version.names.lists.get(x.name, ())
-            for x in trials.lists_in(self.claim)
+            for x in lists_in(self.claim)
             if self._is_whole_list(x)
         )
         if is_guessed and names & {"m", "N", "k", "K", "T", "J", "M", "n1", "n2"}:
@@ -166,12 +161,12 @@ class Defence:
         with suppress(FormulaError):
             stated = self.versions.in_full((left, right)).claim
             equation = Claim(stated.left, "=", stated.right)
-            return trials.glance(equation, self.step.declared) is not Result.HOLDS
+            return not self.trials.holds(equation)
         return True
 
     def _by_late_values(self) -> Iterator[str]:
         """In ∂f/∂τ at B = τ², the value is put in only after the derivative is taken."""
-        parts = trials.parts_of(self.versions.plain.claim)
+        parts = parts_of(self.versions.plain.claim)
         for each in self.versions.definitions:
             is_near = each.source is not None and each.source.passage in self.step.near
             if each.subject.is_Symbol and (is_near or each in self.version.definitions):
@@ -181,15 +176,14 @@ class Defence:
                         yield f"{shown(each.name)} may be held fixed, and put in afterwards"
 
     def _by_readings(self) -> Iterator[str]:
-        declared = self.step.declared
-        for claim in dict.fromkeys((self.versions.plain.claim, self.claim)):
-            if not self.versions.is_declared and trials.holds_somewhere(claim, declared):
-                yield "it holds for some values only"
+        is_new = self.version is not self.versions.plain and not self.versions.is_declared
+        if is_new and self.trials.holds_somewhere(self.claim):
+            yield "it holds for some values only"
         for version in self.versions.other_readings(self.version):
-            if trials.glance(version.claim, declared) in (Result.HOLDS, Result.UNKNOWN):
+            if self.trials.glance(version.claim) in (Result.HOLDS, Result.UNKNOWN):
                 yield "it holds if the notation is read loosely, so brackets may be missing"
         smallest = self.versions.smallest
-        if self.version.matrices and trials.glance(smallest, declared) is not Result.FAILS:
+        if self.version.matrices and self.trials.glance(smallest) is not Result.FAILS:
             yield "it has no value for 1 × 1 matrices"
 
 
@@ -201,12 +195,14 @@ def unknown_among(names: frozenset[str]) -> str:
     return unknown and f"it depends on what {shown(unknown)} stands for"
 
 
-def hidden_dependence(claim: Claim) -> str:
-    """Nobody differentiates in t what does not depend on t."""
-    for part in trials.parts_of(claim):
+def hidden_dependence(claim: Claim, step: Step) -> str:
+    """Nobody differentiates in t what does not depend on t, or holds fixed what does."""
+    for part in parts_of(claim):
         if isinstance(part, sp.Derivative) and (variables := free(part.args[0])):
-            for x in set(bound_by(part)) - variables:
-                return f"it is not said how {min(map(shown, variables))} depends on {shown(x)}"
+            for x in bound_by(part):
+                said = {y for y in variables - {x} if y.name in step.remarks["dependent"]}
+                if hidden := said if x in variables else variables:
+                    return f"it is not said how {min(map(shown, hidden))} depends on {shown(x)}"
     return ""
 
 

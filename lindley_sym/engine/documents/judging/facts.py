@@ -11,10 +11,9 @@ from contextlib import suppress
 
 import sympy as sp
 
-from lindley_sym.engine.documents.judging import trials
 from lindley_sym.engine.documents.judging.definitions import Definition, every_element, with_values
 from lindley_sym.engine.documents.judging.domains import as_written
-from lindley_sym.engine.documents.judging.trials import Result
+from lindley_sym.engine.documents.judging.trials import Trials, counts_in, lists_in, parts_of
 from lindley_sym.engine.documents.judging.words import shown
 from lindley_sym.engine.documents.reading.statements import stem
 from lindley_sym.engine.documents.reading.steps import Step
@@ -46,17 +45,19 @@ def _has_cases(part: sp.Expr) -> bool:
     return bool(is_root or isinstance(part, _PIECEWISE)) and bool(free(part))
 
 
-def special_values(claim: Claim, matrices: frozenset[str], step: Step) -> Iterator[str]:
+def special_values(
+    claim: Claim, matrices: frozenset[str], step: Step, trials: Trials
+) -> Iterator[str]:
     for fact, cases in (*_parities(claim), *_codes(claim, matrices, step)):
         with suppress(FormulaError):
             made = (with_values(claim, case) for case in cases)
-            if all(trials.glance(case, step.declared) is Result.HOLDS for case in made):
+            if all(trials.holds(case) for case in made):
                 yield f"it {'may hold' if matrices else 'holds'} if {fact}"
 
 
 def _parities(claim: Claim) -> Iterator[tuple[str, list[Definition]]]:
-    powers = (free(part.exp) for part in trials.parts_of(claim) if part.is_Pow)
-    for x in sorted(frozenset().union(*powers) & free(claim) - trials.lists_in(claim), key=str):
+    powers = (free(part.exp) for part in parts_of(claim) if part.is_Pow)
+    for x in sorted(frozenset().union(*powers) & free(claim) - lists_in(claim), key=str):
         for kind, values in (("even", (2, 4, 6)), ("odd", (3, 5, 7))):
             yield f"{shown(x)} is {kind}", [Definition(x, sp.S(value)) for value in values]
 
@@ -68,7 +69,7 @@ def _codes(
 
     A projection is 0 or 1 if it is 1 × 1, and a rotation is ±1.
     """
-    fixed = trials.counts_in(claim).union(*map(_continuous_in, trials.parts_of(claim)))
+    fixed = counts_in(claim).union(*map(_continuous_in, parts_of(claim)))
     for x in sorted(free(claim) - fixed, key=str):
         subject = every_element(x, claim)
         is_usual = "codes" not in step.topics and stem(x.name) not in step.described

@@ -1,10 +1,9 @@
 """The verdict on a step. Numbers suggest a reading; the kernel or a counterexample decides."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import sympy as sp
@@ -14,8 +13,8 @@ from lindley_sym.engine.check.explicit import explicit_claim
 from lindley_sym.engine.check.inquiry import Inquiry
 from lindley_sym.engine.check.refutation.counterexamples import Counterexample
 from lindley_sym.engine.check.report import exact_texts
-from lindley_sym.engine.documents.judging import conditions, trials
-from lindley_sym.engine.documents.judging.conditions import Bounds, Proved
+from lindley_sym.engine.documents.judging import conditions
+from lindley_sym.engine.documents.judging.conditions import Conditions, Proved
 from lindley_sym.engine.documents.judging.evidence import Evidence
 from lindley_sym.engine.documents.judging.excuses import (
     EQUATION,
@@ -37,34 +36,38 @@ from lindley_sym.symbolic.terms import free
 from lindley_sym.syntax.meaning.drafts import Quantity
 from lindley_sym.syntax.names import GREEK
 from lindley_sym.syntax.tokens import FormulaError
-from lindley_sym.tactics.sampling.assumptions import KINDS, Assumptions
+from lindley_sym.tactics.sampling.assumptions import Assumptions
 
 Verdict = Literal["proved", "refuted", "undecided", "skipped"]
 _NOT_AN_EQUALITY = re.compile(
     r"\W*(?:\\(?:math\w+|text\w*|rm)\W*)?(?:d|D|def|df|\\Delta|law|set|H_?\W*\d)\W*|\s*[!?]\s*"
 )
+_LOG = re.compile(r"\\log(?!\s*_)")
+_NATURAL = re.compile(r"\be\b|\\(?:exp|ln|int|partial|frac\W*(?:mathrm\W*)?d)")
 _DECIMAL = re.compile(r"\d*(?:\.|\{,\})(\d+)")
 # Where a step has decimals, sides that are this close may differ by rounding alone.
 _ROUNDING = 0.05
-_FAR_BOUNDS = 4
 _DATA = ("x", "y", "X", "Y", "D", "Dcal", "data")
 _ROUNDED = "its numbers may be rounded"
 _BOUND = "an inequality that may hold for some values only"
 
 
 @dataclass(frozen=True)
-class Finding:
+class DocumentStep:
+    """`line` is that of the step's relation sign, and `reading` the step as a plain formula."""
+
+    file: str
+    line: int
     verdict: Verdict
     reason: str
-    # The step as it was read, as a plain formula.
     reading: str = ""
     counterexample: Mapping[str, Any] | None = None
 
 
-def by_form(step: Step) -> Finding | None:
+def by_form(step: Step) -> DocumentStep | None:
     """Why a step is skipped, if that shows without any calculation."""
     reason = next(_reasons_by_form(step), None)
-    return None if reason is None else Finding("skipped", reason)
+    return None if reason is None else DocumentStep(*step.place, "skipped", reason)
 
 
 def _reasons_by_form(step: Step) -> Iterator[str]:
@@ -81,6 +84,12 @@ def _reasons_by_form(step: Step) -> Iterator[str]:
         yield "a definition, up to a constant"
     if step.sign.text == "∝" and not _varying_in(step):
         yield "a proportion, whose variable is not named"
+    used = names_in(step.left.draft) | names_in(step.right.draft)
+    for name in sorted(used & step.remarks["no real number"]):
+        yield f"the text says that {shown(name)} is no real number"
+    written = step.left.text + step.right.text
+    if "other logarithms" in step.topics and _LOG.search(written) and _NATURAL.search(written):
+        yield "it depends on the base of its logarithms"
     if _NOT_AN_EQUALITY.fullmatch(step.sign.note):
         yield "the mark over its sign says that it is no identity"
     yield from (side.problem for side in (step.left, step.right) if side.draft is None)
@@ -105,56 +114,71 @@ def _varying_in(step: Step) -> tuple[sp.Symbol, ...]:
     return tuple([x for x in given if is_likelihood and stem(x.name) in GREEK] or own)
 
 
-def judge(job: tuple[Step, float]) -> Finding:
+def judge(job: tuple[Step, float]) -> DocumentStep:
+    step, seconds = job
     try:
-        return _Judge(*job).finding()
-    except FormulaError as error:
-        return Finding("skipped", str(error))
-    except (InputError, Undecided):
+        return _Judge(step, seconds).finding()
+    except InputError as error:
+        return DocumentStep(*step.place, "skipped", str(error))
+    except Undecided:
         raise
     except Exception as error:  # SymPy fails in many ways, and one step must not stop the rest.
-        return Finding("undecided", f"it could not be examined ({type(error).__name__}: {error})")
+        reason = f"it could not be examined ({type(error).__name__}: {error})"
+        return DocumentStep(*step.place, "undecided", reason)
 
 
 class _Judge:
     def __init__(self, step: Step, seconds: float) -> None:
         self.step, self.seconds = step, seconds
         self.versions = Versions(step, _varying_in(step) if step.sign.text == "∝" else ())
+        self.trials = self.versions.trials
+        # Whether numbers have left it open if some version of the step holds.
+        self.is_doubtful = False
         self.ambiguity = step.left.problem or step.right.problem
 
-    def found(self, verdict: Verdict, reason: str, **more: Any) -> Finding:
-        return Finding(verdict, reason, reading(self.versions.version([]), self.step), **more)
+    def found(self, verdict: Verdict, reason: str, **more: Any) -> DocumentStep:
+        written = reading(self.versions.version([]), self.step)
+        return DocumentStep(*self.step.place, verdict, reason, written, **more)
 
-    def finding(self) -> Finding:
-        step, plain = self.step, self.versions.plain
+    def finding(self) -> DocumentStep:
+        step, versions, plain = self.step, self.versions, self.versions.plain
         if step.sign.text == "≈":
             return self.rounded(plain.claim) or self.approximation(plain.claim)
-        first = trials.glance(plain.claim, step.declared)
+        first = self.trials.glance(plain.claim)
         if first is Result.HOLDS:
             return self.proved(self.leanest(plain))
-        if first is Result.UNKNOWN and not self.versions.unshared:
-            return self.proved(self.versions.expanded)
-        is_doubtful, loose = first is not Result.FAILS, None
-        for version in self.versions.explanations():
-            result = trials.glance(version.claim, step.declared)
-            is_doubtful |= result is Result.UNKNOWN
-            if result is Result.HOLDS:
-                version = self.leanest(version)
-                if all(each.is_firm for each in version.definitions):
-                    return self.proved(version)
-                loose = loose or version
-        if loose:
-            is_equation = step.is_first and (step.cues.solving or step.links == 1)
-            return self.found(
-                "skipped", EQUATION if is_equation else f"it may hold {given(loose.definitions)}"
-            )
-        if unknown := unknown_among(self.versions.unshared):
+        if first is Result.UNKNOWN and not versions.unshared:
+            return self.proved(versions.expanded)
+        self.is_doubtful = first is not Result.FAILS
+        if found := self.explained(versions.explanations(versions.firm)):
+            return found
+        if unknown := unknown_among(versions.unshared):
             return self.found("skipped", unknown)
-        if plain.matrices and trials.glance(self.versions.smallest, step.declared) is Result.HOLDS:
-            return self.proved(self.versions.expanded)
-        if is_doubtful or trials.holds_somewhere(plain.claim, step.declared):
+        loose = versions.explanations(versions.definitions)
+        if self.is_doubtful and not plain.matrices:
+            # Definitions that are not in force can only excuse it, and are slow to try here.
+            found = self.proved(plain)
+            return (found.verdict == "undecided" and self.explained(loose)) or found
+        if found := self.explained(loose):
+            return found
+        if plain.matrices and self.trials.holds(versions.smallest):
+            return self.proved(versions.expanded)
+        if self.is_doubtful or self.trials.holds_somewhere(plain.claim):
             return self.proved(plain)
         return self.accused() or self.found("undecided", "its sides differ, but not certainly")
+
+    def explained(self, versions: Iterable[Version]) -> DocumentStep | None:
+        """The verdict from the first of them that numbers bear out."""
+        for version in versions:
+            self.is_doubtful |= self.trials.glance(version.claim) is Result.UNKNOWN
+            if self.trials.holds(version.claim):
+                version, step = self.leanest(version), self.step
+                if all(each.is_firm for each in version.definitions):
+                    return self.proved(version)
+                is_equation = step.is_first and (step.cues.solving or step.links == 1)
+                excuse = f"it may hold {given(version.definitions)}"
+                return self.found("skipped", EQUATION if is_equation else excuse)
+        return None
 
     def leanest(self, version: Version) -> Version:
         """Without the definitions that it does not need."""
@@ -163,15 +187,15 @@ class _Judge:
                 fewer = self.versions.version(
                     [d for d in version.definitions if d is not definition]
                 )
-                if trials.glance(fewer.claim, self.step.declared) is Result.HOLDS:
+                if self.trials.holds(fewer.claim):
                     version = fewer
         return version
 
-    def proved(self, version: Version) -> Finding:
+    def proved(self, version: Version) -> DocumentStep:
         step = self.step
         if self.ambiguity:
             return self.found("skipped", self.ambiguity)
-        if hidden := hidden_dependence(version.claim):
+        if hidden := hidden_dependence(version.claim, step):
             return self.found("skipped", hidden)
         is_bound = step.sign.text in BOUNDS
         is_condition = is_bound and any(draft.is_Atom for draft in self.versions.drafts)
@@ -182,10 +206,7 @@ class _Judge:
                 found = conditions.proof_for_matrices(version, step, self.seconds / 2)
         else:
             generous = not (is_condition and step.is_first)
-            bounds = self.bounds(version.claim)
-            signed = dict.fromkeys(step.own_remarks["signed"], KINDS["real"])
-            declared = replace(step.declared, ranges={**signed, **step.declared.ranges})
-            found = conditions.proof_of(version.claim, declared, bounds, self.seconds, generous)
+            found = Conditions(version.claim, self.versions).proof(self.seconds, generous)
         if isinstance(found, Proved):
             return self.found(
                 "proved", proof(found.assumptions, found.fact.claim, version, self.versions.varying)
@@ -201,18 +222,7 @@ class _Judge:
             return self.found("skipped", _BOUND)
         return self.found("undecided", found)
 
-    def bounds(self, claim: Claim) -> Bounds:
-        found, near, signs = [], [], dict[sp.Expr, Claim]()
-        scalars = free(claim) - trials.lists_in(claim)
-        for passage, bound in self.versions.stated_bounds():
-            if set() < free(bound) <= scalars:
-                found.append(bound)
-                near += [bound] * (passage in self.step.near)
-                if passage < self.step.near.stop and bound.left.is_Symbol and bound.right == 0:
-                    signs.setdefault(bound.left, bound)
-        return Bounds(list(dict.fromkeys([*near, *found[:_FAR_BOUNDS]])), near, [*signs.values()])
-
-    def accused(self) -> Finding | None:
+    def accused(self) -> DocumentStep | None:
         defence = Defence(self.versions)
         if self.versions.varying:
             names = ", ".join(map(shown, self.versions.varying))
@@ -230,14 +240,8 @@ class _Judge:
         if claim.relation in BOUNDS and not self.versions.is_declared:
             signs = frozenset({-1, 0, 1}) - SIGNS[claim.relation] | {0}
             opposite = Claim(claim.left, RELATION[signs], claim.right)
-            denial = conditions.proof_of(
-                opposite,
-                self.step.declared,
-                Bounds(signs=self.bounds(claim).signs),
-                self.seconds / 2,
-                True,
-            )
-            if not isinstance(denial, Proved):
+            denial = Conditions(opposite, self.versions, is_denial=True)
+            if not isinstance(denial.proof(self.seconds / 2), Proved):
                 return self.found("skipped", _BOUND)
         found = self.counterexample(claim)
         if found is None:
@@ -251,13 +255,7 @@ class _Judge:
         return self.found("refuted", reason, counterexample=point)
 
     def counterexample(self, claim: Claim) -> Counterexample | None:
-        bounds = self.bounds(claim)
-        likely, counts = trials.likely_counts_in(claim), trials.counts_in(claim)
-        ranges = KINDS["positive"], conditions.SHARE, KINDS["real"]
-        for whole, values in dict.fromkeys(product((likely, counts), ranges)):
-            own = {x: KINDS["positive integer"] if x in whole else values for x in free(claim)}
-            assumptions = trials.assumed(claim, own.__getitem__, self.step.declared)
-            assumptions = conditions.within(claim, assumptions.given(*bounds.near[:1]), bounds.all)
+        for assumptions in Conditions(claim, self.versions).for_counterexamples():
             with suppress(InputError):
                 made = explicit_claim(conditions.with_limits(claim, assumptions), claim)
                 if found := Inquiry(assumptions, made, generic=True).refute(self.seconds / 3):
@@ -276,7 +274,7 @@ class _Judge:
             return True
         return bool(places or "%" in text or is_whole) and gap <= _ROUNDING * abs(found.left)
 
-    def approximation(self, claim: Claim) -> Finding:
+    def approximation(self, claim: Claim) -> DocumentStep:
         """Only the writer knows how rough a figure may be, but one that is far out is reported."""
         found = None if free(claim) or not claim.right.is_Number else self.counterexample(claim)
         if (
@@ -287,7 +285,7 @@ class _Judge:
             return self.found("skipped", "an approximation")
         return self.found("undecided", f"a rough figure: {refutation(found, self.versions.plain)}")
 
-    def rounded(self, claim: Claim) -> Finding | None:
+    def rounded(self, claim: Claim) -> DocumentStep | None:
         """A proof that a number rounds to the decimal on the right, if it does."""
         decimal = re.fullmatch(
             r"\s*-?\s*\d*\.?((?<=\.)\d+|(?<=\d))(?:[\s\\;,.]|q?quad)*", self.step.right.text
@@ -298,7 +296,7 @@ class _Judge:
             return None
         gap = inert(sp.Abs, difference(claim.left, claim.right))
         within = Claim(gap, "<=", sp.Rational(1, 2 * 10 ** len(decimal[1])))
-        if trials.glance(within, self.step.declared) is Result.HOLDS:
+        if self.trials.holds(within):
             found, _ = conditions.attempt(within, Assumptions(), self.seconds / 2)
             if isinstance(found, Proved):
                 return self.found("proved", "proved to the digits shown")

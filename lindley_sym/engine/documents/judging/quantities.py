@@ -6,7 +6,6 @@ distribution that has the expectations. Every other quantity becomes an unknown 
 """
 
 import re
-from collections.abc import Mapping
 from itertools import count
 
 import sympy as sp
@@ -16,7 +15,14 @@ from lindley_sym.render.formulas import text
 from lindley_sym.symbolic.literal import difference, inert, quotient
 from lindley_sym.symbolic.notation import Element, Limit, Named
 from lindley_sym.symbolic.terms import DISCRETE
-from lindley_sym.syntax.meaning.drafts import Quantity, bound_by, mentions, rebuilt, scoped_parts
+from lindley_sym.syntax.meaning.drafts import (
+    Quantity,
+    bound_by,
+    mentions,
+    rebuilt,
+    scoped_parts,
+    swapped,
+)
 from lindley_sym.syntax.names import variable
 from lindley_sym.syntax.writing import typed
 
@@ -26,7 +32,9 @@ _CAPITAL = re.compile(r"[A-MO-Z]($|\d|_|bar|hat)")
 _CONSTANT = re.compile(r"([abcn]|alpha|beta|mu)\d*")
 
 
-def without_quantities(step: sp.Tuple) -> tuple[sp.Tuple, list[sp.Symbol]]:
+def without_quantities(
+    step: sp.Tuple, said_random: frozenset[str]
+) -> tuple[sp.Tuple, list[sp.Symbol]]:
     """The drafts with a term for each quantity, and the letters that are taken not to be random."""
     moments = [each for each in step.atoms(Quantity) if _MOMENT.fullmatch(each.template)]
     constants: list[sp.Symbol] = []
@@ -35,6 +43,7 @@ def without_quantities(step: sp.Tuple) -> tuple[sp.Tuple, list[sp.Symbol]]:
         outside = _letters(step.xreplace(dict.fromkeys(moments, sp.S.One)))
         fixed = _counts(step) | {variable("e"), variable("pi")}
         random = {x for x in inside - fixed if _is_random(x, moments, x in outside)}
+        random |= {x for x in inside - fixed if x.name in said_random}
         if not random & outside:
             step, constants = _as_means(step, random, 0), sorted(inside - random - fixed, key=str)
     return _as_unknowns(step), constants
@@ -123,13 +132,7 @@ def _as_unknowns(step: sp.Tuple) -> sp.Tuple:
             unknowns[each] = Element(variable(name), *args) if args else variable(name)
         else:
             unknowns[each] = Named(sp.Function(name, real=True)(*args), name, name)
-    return _swapped(step, unknowns)
-
-
-def _swapped(node: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
-    if node in values or not node.has(Quantity):
-        return values.get(node, node)
-    return rebuilt(node, [_swapped(part, values) for part in node.args])
+    return swapped(step, unknowns)
 
 
 def shown_quantity(written: str) -> str:

@@ -54,7 +54,8 @@ def matrix_names(drafts: Iterable[sp.Expr], step: Step) -> frozenset[str]:
     parts, names = list(sp.preorder_traversal(whole)), names_in(whole)
     whole_names = {name for name in names if f"{name}[]" not in names}
     capitals = {name for name in whole_names if _is_capital(name)}
-    bold = {name for name in whole_names if _letter(name) in step.bold}
+    vectors = step.notation.bold | step.own_remarks["vector"]
+    bold = {name for name in whole_names if _letter(name) in vectors}
     turned = [names_in(part.args[0]) for part in parts if _is_transposed(part, step)]
     sized = [
         names_in(part) for part in parts if isinstance(part, TraceOf | DeterminantOf | Inverted)
@@ -70,8 +71,9 @@ def matrix_names(drafts: Iterable[sp.Expr], step: Step) -> frozenset[str]:
     suspects = {
         name
         for name in capitals
-        if "several dimensions" in step.topics or _letter(name) in step.matrices
+        if "several dimensions" in step.topics or _letter(name) in step.notation.matrices
     }
+    suspects |= set() if turned else whole_names & step.remarks["array"]
     is_multivariate = suspects and "Ncal" in step.left.letters | step.right.letters
     is_suggested = (
         is_multivariate
@@ -130,6 +132,9 @@ def general_terms(
                 raise FormulaError("the sizes of its matrices do not agree") from None
             vectors.add(found.args[0])
     symbols = sizes.symbols([name for name in letters if name in used])
+    for name in symbols.keys() & (step.notation.bold | step.remarks["array"]) & vectors:
+        if symbols[name].shape == (1, 1):
+            raise FormulaError(f"it has a meaning only if the vector {name} is a number")
     scalars = {
         name for name in names.variables if name not in symbols and not _SPECIAL.fullmatch(name)
     }

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 import sympy as sp
 from flint import arb
 
-from lindley_sym.engine.documents.judging import trials
-from lindley_sym.engine.documents.reading.declared import Declared
+from lindley_sym.engine.documents.judging.trials import SIZES, Trials, lists_in, parts_of
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.numerics.evaluate import compiled
 from lindley_sym.numerics.program import check_time
@@ -48,9 +47,9 @@ class Edit(NamedTuple):
     letters: tuple[sp.Expr, ...] = ()
 
 
-def mend_of(claim: Claim, declared: Declared) -> Edit | None:
+def mend_of(claim: Claim, trials: Trials) -> Edit | None:
     """One small change that makes the claim true, of the kind that is least likely to be meant."""
-    found = trials.failure(claim, declared)
+    found = trials.failure(claim)
     if found is None:
         return None
     assumptions, sizes, point = found
@@ -67,7 +66,7 @@ def mend_of(claim: Claim, declared: Declared) -> Edit | None:
     edits = sorted(_edits(claim), key=lambda each: (each[0].term.has(sp.Integral), each[0].change))
     for edit, other in edits:
         is_close = abs(value(edit.term) - targets[other]) < 1e-9 * abs(targets[other]) + 1e-30
-        if is_close and trials.always_holds(Claim(edit.term, "=", other), declared):
+        if is_close and trials.always_holds(Claim(edit.term, "=", other)):
             return edit
     return None
 
@@ -105,8 +104,8 @@ class _Editor:
     """Every small change of a side, with the letters that the claim has."""
 
     def __init__(self, claim: Claim) -> None:
-        parts = trials.parts_of(claim)
-        self.letters = sorted(free(claim) - trials.lists_in(claim), key=str)
+        parts = parts_of(claim)
+        self.letters = sorted(free(claim) - lists_in(claim), key=str)
         self.letters += [part for part in parts if isinstance(part, Named)]
         squares = [p for p in parts if p.is_Pow and p.exp == 2 and p.base in self.letters]
         self.factors = [*self.letters, *squares]
@@ -166,7 +165,7 @@ class _Editor:
         elif isinstance(whole, sp.log):
             yield from self.edits(part, "outer", is_whole=True)
         else:
-            is_size = set() < {x.name for x in free(part)} <= set(trials.SIZES)
+            is_size = set() < {x.name for x in free(part)} <= set(SIZES)
             is_exact = (whole.is_Pow and not is_size) or isinstance(whole, _OF_SHAPES)
             yield from self.edits(part, "exact" if is_exact else "inner", not part.is_Number)
 

@@ -93,25 +93,6 @@ def likely_counts_in(claim: Claim) -> frozenset[sp.Symbol]:
     return counts_in(claim).union(usual, *(free(part) & free(claim) for part in counted))
 
 
-def assumed(
-    claim: Claim, range_of: Callable[[sp.Symbol], Range], declared: Declared
-) -> Assumptions:
-    """A range for each variable: its declared one, if it has one."""
-    variables = set(free(claim))
-    conditions = tuple(each for each in declared.conditions if free(each) <= variables)
-    ranges = {x: declared.ranges.get(x.name) for x in sorted(variables, key=str)}
-    usable = {x: r for x, r in ranges.items() if r and free(r.low) | free(r.high) <= variables}
-    ranges_or_own = {x: usable.get(x) or range_of(x) for x in ranges}
-    lists = lists_in(claim)
-    scalar = tuple(each for each in conditions if not free(each) & lists)
-    return Assumptions(ranges_or_own, scalar, lists)
-
-
-def under(claim: Claim, reading: Reading, declared: Declared) -> Assumptions:
-    counts = counts_in(claim)
-    return assumed(claim, lambda x: WHOLE if x in counts else reading.range_of(x.name), declared)
-
-
 def cases_of(claim: Claim, assumptions: Assumptions) -> Iterator[Instance]:
     """The claim at small sizes. No condition on an arbitrary function can be kept."""
     plain = (each for each in assumptions.conditions if not each.left.has(AppliedUndef))
@@ -130,17 +111,15 @@ def results(claim: Claim, assumptions: Assumptions, count: int) -> Iterator[Resu
         return
     samplers = [(each.claim, _points(each.assumptions)) for each in entries]
     for _ in range(count):
-        started = time.process_time()
+        slow = time.process_time() + _SLOW_SECONDS
         found = {_at(each, next(points, None)) for each, points in samplers}
         order = Result.UNDEFINED, Result.FAILS, Result.UNKNOWN, Result.HOLDS
         result = next(result for result in order if result in found)
         yield result
-        if result is Result.UNKNOWN or (result is not Result.UNDEFINED and is_slow(started)):
+        if result is Result.UNKNOWN or (
+            result is not Result.UNDEFINED and time.process_time() > slow
+        ):
             return
-
-
-def is_slow(started: float, seconds: float = _SLOW_SECONDS) -> bool:
-    return time.process_time() - started > seconds
 
 
 def _points(assumptions: Assumptions) -> Iterator[Point]:
@@ -170,37 +149,60 @@ def _at(claim: Claim, point: Point | None) -> Result:
     return Result.HOLDS if sign in SIGNS[claim.relation] else Result.FAILS
 
 
-def glance(claim: Claim, declared: Declared) -> Result:
-    """The result at the first point where both sides have a value."""
-    for reading in READINGS:
-        for result in results(claim, under(claim, reading, declared), reading.points):
-            if result is not Result.UNDEFINED:
-                return result
-    return Result.UNDEFINED
+class Trials:
+    """Whatever the reading, a variable keeps to what the user has declared of it."""
 
+    def __init__(self, declared: Declared) -> None:
+        self.declared = declared
+        self._glances: dict[Claim, Result] = {}
 
-def failure(claim: Claim, declared: Declared) -> tuple[Assumptions, Point, Point] | None:
-    """A reading, the sizes of the lists, and a point at which the claim fails."""
-    for reading in READINGS:
-        assumptions = under(claim, reading, declared)
-        for case in list(islice(cases_of(claim, assumptions), 2))[-1:]:
-            for point in islice(_points(case.assumptions), reading.points):
-                if _at(case.claim, point) is Result.FAILS:
-                    return assumptions, case.sizes, point
-    return None
+    def assumed(self, claim: Claim, range_of: Callable[[sp.Symbol], Range]) -> Assumptions:
+        """A range for each variable: its declared one, if it has one."""
+        variables, lists, ranges = free(claim), lists_in(claim), {}
+        for x in sorted(variables, key=str):
+            own = self.declared.ranges.get(x.name)
+            ranges[x] = own if own and free(own.low) | free(own.high) <= variables else range_of(x)
+        conditions = (each for each in self.declared.conditions if free(each) <= variables - lists)
+        return Assumptions(ranges, tuple(conditions), lists)
 
+    def _under(self, claim: Claim, reading: Reading) -> Assumptions:
+        counts = counts_in(claim)
+        return self.assumed(claim, lambda x: WHOLE if x in counts else reading.range_of(x.name))
 
-def always_holds(claim: Claim, declared: Declared) -> bool:
-    """At the points of the readings in positive numbers."""
-    found = {r for each in READINGS[:4] for r in results(claim, under(claim, each, declared), 4)}
-    return Result.HOLDS in found and Result.FAILS not in found
+    def _results(self, claim: Claim, reading: Reading) -> Iterator[Result]:
+        return results(claim, self._under(claim, reading), reading.points)
 
+    def glance(self, claim: Claim) -> Result:
+        """The result at the first point where both sides have a value."""
+        if claim not in self._glances:
+            found = (result for reading in READINGS for result in self._results(claim, reading))
+            defined = (result for result in found if result is not Result.UNDEFINED)
+            self._glances[claim] = next(defined, Result.UNDEFINED)
+        return self._glances[claim]
 
-def holds_somewhere(claim: Claim, declared: Declared) -> bool:
-    """Whether some reading makes it true. Whole numbers must all agree, as they often coincide."""
-    for reading in READINGS:
-        found = list(results(claim, under(claim, reading, declared), reading.points))
-        is_chance = reading.range_of("") is WHOLE and Result.FAILS in found
-        if Result.HOLDS in found and not is_chance:
-            return True
-    return False
+    def holds(self, claim: Claim) -> bool:
+        return self.glance(claim) is Result.HOLDS
+
+    def failure(self, claim: Claim) -> tuple[Assumptions, Point, Point] | None:
+        """A reading, the sizes of the lists, and a point at which the claim fails."""
+        for reading in READINGS:
+            assumptions = self._under(claim, reading)
+            for case in list(islice(cases_of(claim, assumptions), 2))[-1:]:
+                for point in islice(_points(case.assumptions), reading.points):
+                    if _at(case.claim, point) is Result.FAILS:
+                        return assumptions, case.sizes, point
+        return None
+
+    def always_holds(self, claim: Claim) -> bool:
+        """At the points of the readings in positive numbers."""
+        found = {r for each in READINGS[:4] for r in self._results(claim, each._replace(points=4))}
+        return Result.HOLDS in found and Result.FAILS not in found
+
+    def holds_somewhere(self, claim: Claim) -> bool:
+        """Whether some reading makes it true. Whole numbers often coincide, so all must agree."""
+        for reading in READINGS:
+            found = list(self._results(claim, reading))
+            is_chance = reading.range_of("") is WHOLE and Result.FAILS in found
+            if Result.HOLDS in found and not is_chance:
+                return True
+        return False

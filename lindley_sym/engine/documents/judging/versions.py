@@ -21,6 +21,7 @@ from lindley_sym.engine.documents.judging.definitions import (
     with_values,
 )
 from lindley_sym.engine.documents.judging.quantities import without_quantities
+from lindley_sym.engine.documents.judging.trials import Trials
 from lindley_sym.engine.documents.reading.statements import Formula, name_of, names_in
 from lindley_sym.engine.documents.reading.steps import BOUNDS, Step
 from lindley_sym.render.formulas import math
@@ -74,7 +75,7 @@ class Version:
 class Versions:
     def __init__(self, step: Step, varying: tuple[sp.Symbol, ...] = ()) -> None:
         """The sides of a proportion are functions of the `varying` letters."""
-        self.step, self.varying = step, varying
+        self.step, self.varying, self.trials = step, varying, Trials(step.declared)
         self.drafts: tuple[sp.Expr, sp.Expr] = step.left.draft, step.right.draft
         stated = (side for each in step.statements for side in (each.left, each.right))
         declared = {
@@ -91,6 +92,7 @@ class Versions:
         self.declared = Names(
             declared | own, integrated=self._integrated(), functions=step.left.names.functions
         )
+        self._built: dict[object, Version] = {}
         self.used = names_in(self.drafts[0]), names_in(self.drafts[1])
 
     def _integrated(self) -> set[str]:
@@ -117,12 +119,17 @@ class Versions:
         mentioned = set[str]().union(*self.used, *(names_in(each.body) for each in found))
         for mean in sorted(name for name in mentioned if name.endswith("bar") and name != "bar"):
             base = mean.removesuffix("bar")
-            if base in names.lists or f"{base}[]" in mentioned:
+            is_list = base in names.lists or f"{base}[]" in mentioned
+            if is_list and mean not in self.step.notation.redefined:
                 length = length_of(base, names) if base in names.lists else variable("n")
                 is_firm = all(each.name != mean for each in found)
                 found.append(_mean(base, length, is_firm))
                 found += [_mean(base, variable(n), False) for n in COUNTS[:3] if n in mentioned]
         return found
+
+    @property
+    def firm(self) -> list[Definition]:
+        return [each for each in self.definitions if each.is_firm]
 
     def _fits(self, definition: Definition) -> bool:
         with suppress(FormulaError):
@@ -131,6 +138,14 @@ class Versions:
 
     def version(
         self, definitions: Sequence[Definition], drafts: tuple[sp.Expr, sp.Expr] | None = None
+    ) -> Version:
+        key = frozenset(map(id, definitions)), drafts
+        if key not in self._built:
+            self._built[key] = self._version(definitions, drafts)
+        return self._built[key]
+
+    def _version(
+        self, definitions: Sequence[Definition], drafts: tuple[sp.Expr, sp.Expr] | None
     ) -> Version:
         varying, drafts = () if drafts else self.varying, drafts or self.drafts
         shown = [*drafts, *(each.under_its_indices for each in definitions)]
@@ -156,7 +171,7 @@ class Versions:
     def _terms(
         self, drafts: sp.Tuple, names: Names, of_matrices: bool
     ) -> tuple[sp.Expr, sp.Expr, list[sp.Symbol]]:
-        sides, constants = without_quantities(drafts)
+        sides, constants = without_quantities(drafts, self.step.remarks["random"])
         if of_matrices:
             sides = shapes.as_numbers(sides)
         elif sides != drafts:
@@ -170,8 +185,8 @@ class Versions:
     @cached_property
     def expanded(self) -> Version:
         """With the definitions of the names that only one side has, as far as they make sense."""
-        version, firm = self.plain, [each for each in self.definitions if each.is_firm]
-        for definition in firm * _ROUNDS:
+        version = self.plain
+        for definition in self.firm * _ROUNDS:
             left, right = map(names_in, version.drafts)
             if definition.name in left ^ right and can_join(definition, version.definitions):
                 with suppress(FormulaError):
@@ -197,8 +212,8 @@ class Versions:
 
     def in_full(self, drafts: tuple[sp.Expr, sp.Expr] | None = None) -> Version:
         """The step, or two other sides, with every definition that is in force."""
-        firm = [each for each in self.definitions if each.is_firm]
-        return self.version(closure([], firm, names_in(sp.Tuple(*drafts or self.drafts))), drafts)
+        names = names_in(sp.Tuple(*drafts or self.drafts))
+        return self.version(closure([], self.firm, names), drafts)
 
     @property
     def unshared(self) -> frozenset[str]:
@@ -206,38 +221,37 @@ class Versions:
         left, right = map(names_in, self.expanded.drafts)
         return left ^ right
 
-    def stated_bounds(self) -> Iterator[tuple[int, Claim]]:
+    @cached_property
+    def stated_bounds(self) -> list[tuple[int, Claim]]:
         """Each inequality that the step's statements give, with its passage."""
+        found = []
         for each in self.step.statements:
             drafts = each.left.draft, each.right.draft
             if each.relation in BOUNDS and None not in drafts:
                 with suppress(FormulaError):
                     sides = self.version([], drafts).claim
-                    yield each.passage, Claim(sides.left, each.relation, sides.right)
+                    found.append((each.passage, Claim(sides.left, each.relation, sides.right)))
+        return found
 
-    def explanations(self) -> Iterator[Version]:
-        """The step with ever more definitions put in, and with each rival definition."""
-        everything, available = self.used[0] | self.used[1], self.definitions
-        firm = [each for each in available if each.is_firm]
+    def explanations(self, available: list[Definition]) -> Iterator[Version]:
+        """The step with ever more of these definitions put in, and with each rival."""
+        everything = self.used[0] | self.used[1]
+        whole = closure([], self.firm, everything)
         choices = [
             self.expanded.definitions,
             *([each] for each in available if each.name in everything),
-            closure([], firm, everything),
+            whole,
             *(closure([each], available, everything) for each in available),
             *(closure([each], available, self.used[0] ^ self.used[1]) for each in available),
         ]
         bound = {x for draft in self.drafts for _, scope in scoped_parts(draft, {}) for x in scope}
-        seen = {frozenset(map(id, self.plain.definitions))}
         # A variable may cancel from a body, as X does from X(XᵀX)⁻¹Xᵀ, so one choice is kept whole.
-        whole = closure([], firm, everything)
         for chosen in (*(binding(each, everything | bound) for each in choices), whole):
             means = [
                 each for each in self.plain.definitions if each.name not in {d.name for d in chosen}
             ]
-            if (key := frozenset(map(id, [*chosen, *means]))) not in seen:
-                seen.add(key)
-                with suppress(FormulaError):
-                    yield self.version([*chosen, *means])
+            with suppress(FormulaError):
+                yield self.version([*chosen, *means])
 
     def other_readings(self, version: Version) -> Iterator[Version]:
         """As the writer may have meant the notation, even against convention."""

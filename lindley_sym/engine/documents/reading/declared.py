@@ -1,17 +1,16 @@
 """What the user declares beyond the document's own words: in an option, or in a comment."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from lindley_sym.errors import InputError
-from lindley_sym.models.declarations import read_range
+from lindley_sym.models.declarations import Declarations, read_range
 from lindley_sym.symbolic.claims import Claim
-from lindley_sym.syntax.formulas import parse_literal, parse_relations
+from lindley_sym.syntax.formulas import parse_relations
 from lindley_sym.syntax.names import Names
+from lindley_sym.syntax.toml_files import Section
 from lindley_sym.tactics.sampling.assumptions import Range
 
-_SHAPE = re.compile(r"(vector|positive definite) (\w+)|matrix (\w+) (\w+)")
 _USAGE = "write `lindley: skip`, or as in `lindley: assume a, b: positive; 0 < p < 1`"
 
 
@@ -27,25 +26,19 @@ class Declared:
     equations: tuple[str, ...] = ()
 
     def adding(self, assume: Mapping[str, str], conditions: Iterable[str]) -> "Declared":
-        ranges, shapes = dict(self.ranges), dict(self.shapes)
-        definite, functions = set(self.definite), set(self.functions)
-        for key, kind in assume.items():
-            name, words = _name(key), " ".join(str(kind).split())
-            if shape := _SHAPE.fullmatch(words):
-                columns = "1" if shape[1] == "vector" else shape[2] or shape[4]
-                shapes[name] = shape[2] or shape[3], columns
-                definite |= {name} if shape[1] == "positive definite" else set()
-            elif words == "function":
-                functions.add(name)
-            else:
-                ranges[name] = read_range(words)
+        own = Declarations(Section(assume, "assume"), [], [])
+        for element in (x for x in own.kinds if not x.is_Symbol):
+            raise InputError(f"declare the whole list {element.base}, and not {element}")
+        kinds = {x: kind for x, kind in own.kinds.items() if x.name not in own.matrices}
+        ranges = {**self.ranges, **{x.name: read_range(str(kind)) for x, kind in kinds.items()}}
+        shapes = {name: (str(m.rows), str(m.cols)) for name, m in own.matrices.items()}
         names = Names(ranges.keys())
         claims = [(text, claim) for text in conditions for claim in parse_relations(text, names)]
         return Declared(
             ranges,
-            shapes,
-            frozenset(definite),
-            frozenset(functions),
+            {**self.shapes, **shapes},
+            self.definite | {claim.left.name for claim in own.definite},
+            self.functions.union(own.functions),
             (*self.conditions, *(claim for _, claim in claims if claim.relation != "=")),
             (*self.equations, *(text for text, claim in claims if claim.relation == "=")),
         )
@@ -60,10 +53,3 @@ class Declared:
             assume |= dict.fromkeys(listed.split(","), kind) if colon else {}
             conditions += [clause] * (not colon)
         return self.adding(assume, conditions)
-
-
-def _name(key: str) -> str:
-    term = parse_literal(str(key), Names({"e", "pi"}))
-    if not term.is_Symbol:
-        raise InputError(f"{str(key).strip()[:40]!r} is not the name of a variable")
-    return term.name

@@ -94,9 +94,17 @@ class Notation:
     matrices: frozenset[str]
     topics: frozenset[str]
     integrated: frozenset[str]
+    # The symbols, such as Φ, to which the text gives a meaning of its own.
+    redefined: frozenset[str]
 
     @classmethod
-    def of(cls, formulas: list[str], described: list[str], topics: frozenset[str]) -> "Notation":
+    def of(
+        cls,
+        formulas: list[str],
+        described: list[str],
+        topics: frozenset[str],
+        redefined: frozenset[str],
+    ) -> "Notation":
         """`described` are the formulas in the text that stand near the word "matrix"."""
         text = " $ ".join(formulas)
         # Among matrices, ABC is a product.
@@ -109,7 +117,8 @@ class Notation:
         matrices = frozenset((*marked, *re.findall(_CAPITAL, " ".join(described))))
         integrals = (_DIFFERENTIAL.findall(each) for each in formulas if "\\int" in each)
         integrated = (greek or latin for found in integrals for greek, latin in found)
-        return cls(uses_in(formulas, words), words, bold, matrices, topics, frozenset(integrated))
+        uses = uses_in(formulas, words)
+        return cls(uses, words, bold, matrices, topics, frozenset(integrated), redefined)
 
     def names_for(self, local: Uses, declared: Declared) -> Names:
         """How to read a chain. A name before a bracket is a factor only if it also stands alone."""
@@ -145,5 +154,6 @@ class Notation:
             base, subscript = split_subscript(name)
             is_ours = base in ("I", "Ibar", "T", "Tbar", "psi") if subscript else True
             is_ours = is_ours and (base in calls.FUNCTIONS or base in _KNOWN_BY_TOPIC)
+            is_ours = is_ours and base not in self.redefined
             if not is_ours or _KNOWN_BY_TOPIC.get(base, "") not in ("", *self.topics):
                 yield name

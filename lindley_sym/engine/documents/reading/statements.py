@@ -42,23 +42,15 @@ class Formula:
         uses = uses_in([text], frozenset(names.variables))
         letters = frozenset(uses.bare | uses.bracketed)
         if uses.operators:
-            return cls(
-                text, names, letters, None, f"{min(uses.operators)} is not read without brackets"
-            )
+            problem = f"{min(uses.operators)} is not read without brackets"
+            return cls(text, names, letters, None, problem)
         try:
-            return cls(
-                text, names, letters, _with_densities(latex_links(text, names, False)[0].term)
-            )
+            draft, problem = latex_links(text, names, False)[0].term, ""
         except Ambiguous as error:
-            return cls(
-                text,
-                names,
-                letters,
-                _with_densities(next(every_reading(text, names, 1))),
-                _cause(error),
-            )
+            draft, problem = next(every_reading(text, names, 1)), _cause(error)
         except FormulaError as error:
             return cls(text, names, letters, None, _cause(error))
+        return cls(text, names, letters, _with_densities(draft), problem)
 
     @property
     def stems(self) -> frozenset[str]:
@@ -114,6 +106,8 @@ class Statement:
     is_inline: bool
     # Whether it is given, in the text or after a "where", and not arrived at.
     is_premise: bool
+    # Whether it comes from a comment or an option, and so outlasts whatever the text says.
+    is_declared: bool
 
     @property
     def stems(self) -> frozenset[str]:

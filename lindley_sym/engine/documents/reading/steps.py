@@ -1,9 +1,8 @@
 """The steps of a document, each with all that is needed to judge it by itself."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, product
 
 from lindley_sym import errors
@@ -12,24 +11,29 @@ from lindley_sym.engine.documents.reading.chains import Chain, Display, display_
 from lindley_sym.engine.documents.reading.declared import Declared
 from lindley_sym.engine.documents.reading.notation import Notation, uses_in
 from lindley_sym.engine.documents.reading.passages import Passage, passages
+from lindley_sym.engine.documents.reading.remarks import (
+    NAME,
+    Remark,
+    by_kind,
+    redefined,
+    remarks_in,
+)
 from lindley_sym.engine.documents.reading.sources import Place, Source
 from lindley_sym.engine.documents.reading.statements import Formula, Index, Statement, stem
 from lindley_sym.engine.documents.reading.units import DEFINES, Unit
+from lindley_sym.engine.documents.reading.wording import words_of
 from lindley_sym.render.formulas import latex
 from lindley_sym.syntax.formulas import parse_relations
 from lindley_sym.syntax.latex.macros import pieces_of
 
 BOUNDS = ("<", "<=", ">", ">=")
 _STEPS = ("=", DEFINES, "≈", "∝", *BOUNDS)
-# Stands for a formula in the text.
-_FORMULA = "§"
 _LONGEST_PAIRED = 12
 # Passages that a topic is taken to last for.
 _SECTION = 30
-_NAME = re.compile(r"(\s|\\[,; ]|\\q?quad)*\\?[a-zA-Z]+\s*(_\S+)?(\s|\\[,; ]|\\q?quad)*")
-_REAL = re.compile(
-    r"\\in\s*\\mathbb\s*\{?R\}?\s*$|\\sim\s*(?:\\mathcal\s*)?\{?N\}?\s*(?:\\left\s*)?\(.*"
-)
+_LOCAL_TOPICS = frozenset({"several dimensions", "other numbers"})
+# Stands for every letter that has been given a special value.
+SPECIAL_CASES = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Step:
     # The letters that the whole document, and the text just before it, speak of.
     remarks: Mapping[str, frozenset[str]]
     own_remarks: Mapping[str, frozenset[str]]
+    # The last passage before it that took each letter's earlier meaning away.
+    lapses: Mapping[str, int]
     # The other formulas of its chain that come before it.
     earlier: tuple[Formula, ...]
     # The first formula of its chain.
@@ -63,9 +69,7 @@ class Step:
     # Whether the words of the whole document only narrate, and so state no fact.
     is_bare: bool
     topics: frozenset[str]
-    bold: frozenset[str]
-    # The capitals that are matrices somewhere in the document.
-    matrices: frozenset[str]
+    notation: Notation
     declared: Declared
     statements: tuple[Statement, ...] = ()
 
@@ -91,8 +95,9 @@ class _Walk:
     parts: list[Passage]
     displays: dict[int, Display]
     notation: Notation
-    remarks: Mapping[str, frozenset[str]]
+    remarks: dict[int, Remark]
     is_bare: bool
+    lapses: dict[str, int] = field(default_factory=dict)
     index: Index = field(default_factory=Index)
     chains: int = 0
     # The last display, its last formula, and what was said round it.
@@ -106,10 +111,16 @@ class _Walk:
                 is_waived |= self.obey(part, number)
             elif part.kind == "inline":
                 self.record(self.displays[number], number)
-                self.record_sign(number)
+                self.record_remark(number)
             elif part.kind == "display":
                 yield from self.displayed(number, is_waived)
                 is_waived = False
+            elif wording.TURN.search(part.text):
+                self.lapses[SPECIAL_CASES] = number
+
+    @cached_property
+    def all_remarks(self) -> Mapping[str, frozenset[str]]:
+        return by_kind(self.remarks.values())
 
     def obey(self, directive: Passage, number: int) -> bool:
         """Take in a comment. Returns whether it asks to skip the next display."""
@@ -137,18 +148,21 @@ class _Walk:
                 self.chains += 1
                 self.file(chain, self.formulas(chain), number, is_inline=True)
 
-    def record_sign(self, number: int) -> None:
-        """Take "let w be negative" as w < 0."""
-        names, kinds = _remark_at(self.parts, number)
-        for name, sign in product(names, kinds & {*BOUNDS}):
-            self.state(f"{name} {sign} 0", number, self.parts[number].pieces[0].start)
+    def record_remark(self, number: int) -> None:
+        """Take "let w be negative" as w < 0, and as the end of what w was before."""
+        if remark := self.remarks.get(number):
+            for name, sign in product(remark.written, remark.kinds & {*BOUNDS}):
+                self.state(f"{name} {sign} 0", number, self.parts[number].pieces[0].start)
+            if "renamed" in remark.kinds:
+                self.lapses |= dict.fromkeys(remark.letters, number)
 
     def file(self, chain: Chain, sides: list[Formula], number: int, is_inline: bool) -> None:
         """A name equals each side that equations join it to. Other links stand as they are."""
         counts = "dots" in self.parts[number].text and sides[-1].text.strip().isdigit()
         signs = [{DEFINES: "="}.get(sign.text, sign.text) for sign in chain.signs]
         places, cues = range(len(sides)), self.last[2]
-        is_premise = is_inline or cues.defining
+        is_declared = self.parts[number].kind not in ("inline", "display")
+        standing = is_inline, is_inline or cues.defining, is_declared
         pairs = combinations(places, 2) if len(sides) <= _LONGEST_PAIRED else ()
         ends = ((a, b) for b in places[1:] for a in (0, b - 1))
         for a, b in dict.fromkeys((*pairs, *ends)):
@@ -163,9 +177,7 @@ class _Walk:
                 wanted = is_inline and b == a + 1 and signs[a] in (*BOUNDS, "∈")
             if wanted:
                 place, link = self.source.place(chain.signs[b - 1].start), (self.chains, b - 1)
-                self.index.add(
-                    Statement(left, signs[a], right, place, number, link, is_inline, is_premise)
-                )
+                self.index.add(Statement(left, signs[a], right, place, number, link, *standing))
 
     def displayed(self, number: int, is_waived: bool) -> Iterator[Step]:
         display, (previous, carried, earlier_cues) = self.displays[number], self.last
@@ -174,10 +186,11 @@ class _Walk:
         if earlier_cues.solving and all(len(chain.signs) == 1 for chain in main):
             cues = replace(cues, supposing=True)
         self.last = number, main[-1].sides[-1] if main else "", cues
-        own_remarks = _remarks(self.parts, range(max(previous + 1, number - _SECTION), number))
+        lead = range(max(previous + 1, number - _SECTION), number)
+        own_remarks = by_kind(self.remarks[at] for at in lead if at in self.remarks)
         # A long paper may speak of matrices in one section only.
-        around = _words(self.parts[max(0, number - _SECTION) : number + 4])
-        topics = self.notation.topics - ({"several dimensions"} - wording.topics_of(around))
+        around = words_of(self.parts[max(0, number - _SECTION) : number + 4])
+        topics = self.notation.topics - (_LOCAL_TOPICS - wording.topics_of(around))
         for remark in (*display.words, *display.remarks):
             for part in passages(pieces_of(remark, 0)):
                 if part.kind == "inline" and self.parts[number].pieces:
@@ -202,8 +215,9 @@ class _Walk:
                         passage=number,
                         near=range(previous, reach + 1),
                         cues=cues,
-                        remarks=self.remarks,
+                        remarks=self.all_remarks,
                         own_remarks=own_remarks,
+                        lapses=dict(self.lapses),
                         earlier=tuple(sides[max(0, place - _LONGEST_PAIRED) : place]),
                         head=sides[0],
                         before=sides[place - 1] if equates[place - 1] else None,
@@ -213,8 +227,7 @@ class _Walk:
                         has_differentials=uses_in(pair, self.notation.words).differentials,
                         is_bare=self.is_bare and cues.narrating,
                         topics=topics,
-                        bold=self.notation.bold | own_remarks["vector"],
-                        matrices=self.notation.matrices,
+                        notation=self.notation,
                         declared=self.declared,
                     )
 
@@ -225,8 +238,8 @@ class _Walk:
             if part.kind == "display":
                 break
             following.append(part)
-        before = _words(self.parts[max(previous + 1, number - 40) : number])
-        after = wording.continuation(_words(following))
+        before = words_of(self.parts[max(previous + 1, number - 40) : number])
+        after = words_of(following)
         asides = (chain for chain in display.chains if chain not in main)
         is_bounded = any(sign.text in (*BOUNDS, "∈") for chain in asides for sign in chain.signs)
         is_single = all(len(chain.signs) == 1 for chain in main)
@@ -235,46 +248,18 @@ class _Walk:
         cues = replace(
             cues, solving=cues.solving or display.implies, supposing=cues.supposing or is_system
         )
-        return cues, number + 2 * after.count(_FORMULA)
+        return cues, number + 2 * wording.continuation(after).count(wording.FORMULA)
 
 
 def _is_remark(chain: Chain) -> bool:
     """Whether a chain only says for which values another holds, as "i = 1" and "x > 0" do."""
-    is_short = bool(_NAME.fullmatch(chain.sides[0]))
+    is_short = bool(NAME.fullmatch(chain.sides[0]))
     is_bound = all(sign.text != "=" for sign in chain.signs)
     return chain.is_aside and (is_bound or (is_short and len(chain.signs) == 1))
 
 
-def _words(parts: list[Passage]) -> str:
-    kinds = {"inline": _FORMULA}
-    return "".join(
-        wording.printed(part.text) if part.kind == "prose" else kinds.get(part.kind, "")
-        for part in parts
-    )
-
-
 def _as_latex(equations: tuple[str, ...]) -> str:
     return ", ".join(latex(claim) for each in equations for claim in parse_relations(each))
-
-
-def _remark_at(parts: list[Passage], at: int) -> tuple[list[str], set[str]]:
-    """The letters that a passage consists of, if it does, and what is said of them."""
-    listed, is_real = _REAL.subn("", parts[at].text)
-    names = listed.split(",")
-    if parts[at].kind != "inline" or not all(map(_NAME.fullmatch, names)):
-        return [], set()
-    kinds = wording.remarks_on(_words(parts[max(0, at - 7) : at]), _words(parts[at + 1 : at + 8]))
-    return names, {"all", *kinds, *["signed"] * is_real}
-
-
-def _remarks(parts: list[Passage], numbers: range) -> dict[str, frozenset[str]]:
-    """The letters that these passages speak of by themselves: "all", and by what is said."""
-    found = defaultdict[str, list[str]](list)
-    for names, kinds in (_remark_at(parts, at) for at in numbers):
-        for kind in kinds:
-            found[kind] += names
-    letters = {kind: frozenset(uses_in(names, frozenset()).bare) for kind, names in found.items()}
-    return defaultdict(frozenset, letters)
 
 
 def steps_of(source: Source, declared: Declared) -> list[Step]:
@@ -291,11 +276,12 @@ def steps_of(source: Source, declared: Declared) -> list[Step]:
     ]
     beside = (part for at in mentions for part in parts[max(0, at - 5) : at + 6])
     described = [part.text for part in beside if part.kind == "inline"]
-    notation = Notation.of(formulas, described, topics)
+    remarks = remarks_in(parts)
+    notation = Notation.of(formulas, described, topics, redefined(remarks.values()))
+    notation.uses.called |= by_kind(remarks.values())["function"]
     # That x ∈ {0, 1}, or that X has some law, is a fact too.
     signs = {sign.text for each in displays.values() for c in each.chains for sign in c.signs}
-    is_bare = wording.only_narrates(_words(parts)) and not signs & {"∈", "~"}
-    remarks = _remarks(parts, range(len(parts)))
+    is_bare = wording.only_narrates(words_of(parts)) and not signs & {"∈", "~"}
     walk = _Walk(source, declared, parts, displays, notation, remarks, is_bare)
     return [
         replace(step, statements=tuple(walk.index.about((step.left, step.right), step.passage)))

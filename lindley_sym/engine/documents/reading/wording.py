@@ -1,22 +1,18 @@
-"""What the words of a document suggest about its formulas. Words only ever excuse a step."""
+"""What the words of a document suggest about its formulas."""
 
 import re
 from dataclasses import dataclass
 
 from lindley_sym.engine.documents.reading.chains import Display
+from lindley_sym.engine.documents.reading.passages import Passage
 
 
 def _any(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(words.split())})".replace("~", r"\s+"), re.IGNORECASE)
 
 
-def _sign(words: str) -> str:
-    """No word for a positive sign is needed, since a variable is first taken to be positive."""
-    sign = rf"(?<!non-)(?<!non )\b(?:{words})(?![- ]+(?:binomial|log|(?:semi-?)?definite))"
-    linking = "is|are|be|must|to|assumed|taken|both|all|an?|any|some|always|strictly|denotes?"
-    return rf"@{_LISTED}(?:(?:{linking}) )*{sign}|{sign} (?:\w+ )?{_LISTED}@"
-
-
+# Stands for a formula in the text.
+FORMULA = "§"
 _SOLVING = _any(
     r"solv solution roots?\b equat(?:e|ing) (?:the|this|these|an|normal|score|likelihood)~equation "
     r"satisf set(?:s|ting)?\b to~zero condition\b conditions\b constrain requir fixed~point "
@@ -30,7 +26,8 @@ _SUPPOSING = _any(
 _IDENTITY = _any(r"expand expansion simplif identit for~(?:all|any|every) rewrit factor complet")
 _DENYING = _any(
     r"wrong incorrect not~(?:true|the~case|hold) false\b fallac tempting contradict erroneous "
-    r"common~(?:mistake|error|slip) absurd"
+    r"common~(?:mistake|error|slip) absurd tempted "
+    r"(?:might|would|could)~(?:\w+~){0,2}(?:write|think|expect|guess|hope|believe)"
 )
 _APPROXIMATING = _any(
     r"(?:first|second|leading|lowest|higher)[-\s]order approximat asymptotic ignor neglect omit "
@@ -38,24 +35,30 @@ _APPROXIMATING = _any(
     r"integer~part for~(?:\w+~)?(?:large|small) magnitude absolute~(?:terms|size) "
     r"in~(?:law|distribution) parity congruen flip"
 )
+# Denials that are plain enough to count from any sentence beside a display.
+_ERRING = _any(
+    r"mistake typo misprint erroneous fallac contradiction (?:find|spot)~the~error claims?~that"
+)
 _REASONING = re.compile(
-    r"\b(?:since|because)\b|(?:,|\band)\s+(?:so|giving|whence|leaving)\b", re.IGNORECASE
+    r"\b(?:since|because|the fact that|(?:owing|due|thanks) to)\b"
+    r"|(?:,|\band)\s+(?:so|giving|whence|leaving)\b",
+    re.IGNORECASE,
+)
+# A slip changes a sign, a factor or an index. These words speak of making such a change.
+_ALTERING = _any(
+    r"sign\b symmetry reflect revers counted~twice doubl(?:e[sd]|ing) halv shift(?:ing|ed)\b "
+    r"renam relabel correction bias.corrected convention\b orthogonality generic~constant "
+    r"in~(?:law|distribution)"
 )
 _DEFINING = _any(r"where\b with\b here\b defin denot let\b")
 _QUALIFYING = _any(r"if\b for\b when under\b at\b given provided as\b on\b mod a\.s a\.e")
 _GOING_ON = re.compile(r"\W*(?:[a-z]|(?:Here|This|These|The last|In the|We|Note|Solving)\b)")
-_MEASURES = "(?:mean|varian|deviation|rate|scale|shape|probabilit|precision|slope|coefficient)"
-_LISTED = r"(?:\s*(?:,|and|§))*\s*"
-# What the words round a letter, which stands at the @, say of it.
-_REMARKS = {
-    "measure": rf"{_MEASURES}\S* (?:\S+ )?@|@(?: \S+){{0,4}} {_MEASURES}",
-    "signed": rf"(?<!positive )(?<!negative )\b(?:real(?: \w+)?|correlation){_LISTED}@"
-    rf"|@{_LISTED}(?:\w+ ){{0,2}}(?:(?:an?y?) real|either sign|any sign)",
-    "<": _sign(r"negative|less than zero|below zero"),
-    "<=": _sign(r"non-?positive"),
-    "vector": rf"\bvectors?{_LISTED}@|@{_LISTED}(?:be|are|is|denotes?) (?:\w+ ){{0,2}}vector",
-    "renamed": rf"\b(?:let|now|general|arbitrary){_LISTED}@|@{_LISTED}(?:denote|stands? for|now\b)",
-}
+# A heading or a contrast, after which a special case such as n = 2 is over.
+TURN = re.compile(
+    r"\\(?:(?:sub)*section|chapter)\b|^#+ |\b(?:in general|general case|alternative|otherwise|"
+    r"instead|(?<!for )example|exercise|(?:second|next|another|other) (?:model|case|design))\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 _TOPICS = {
     "matrices": _any(r"matri"),
     "several dimensions": _any(r"matri vector transition"),
@@ -66,6 +69,11 @@ _TOPICS = {
     "looseness": _any(
         r"const propto proportional up~to absorb drop ignor omit kernel modul units?\b rescal round"
     ),
+    "other numbers": _any(
+        r"anti-?commut non-?commut quaternion grassmann semiring nilpotent dual~number boolean "
+        r"modulo\b finite~field characteristic~(?:two|2) mathbb\W*F"
+    ),
+    "other logarithms": _any(r"base[-\s$]*(?:2|two|10|ten)\b in~bits"),
     "gamma": _any(r"(?:di|tri|poly)?gamma"),
     "normal": _any(r"normal\b gauss probit Phi\b"),
     "tails": _any(r"incomplete student regulari[sz]ed"),
@@ -101,19 +109,17 @@ _UNPRINTED = re.compile(
 )
 
 
-def printed(prose: str) -> str:
-    return _UNPRINTED.sub(" ", prose)
+def words_of(parts: list[Passage]) -> str:
+    kinds = {"inline": FORMULA}
+    return "".join(
+        _UNPRINTED.sub(" ", part.text) if part.kind == "prose" else kinds.get(part.kind, "")
+        for part in parts
+    )
 
 
 def only_narrates(prose: str) -> bool:
-    bare = _COMMAND.sub(" ", printed(prose)).lower()
+    bare = _COMMAND.sub(" ", _UNPRINTED.sub(" ", prose)).lower()
     return _WORDS.issuperset(re.findall(r"[^\W\d_]+", bare)) and not _PREDICATE.search(bare)
-
-
-def remarks_on(before: str, after: str) -> set[str]:
-    """What the words next to a letter say of it. "<" and "<=" are its relation to 0."""
-    words = " ".join(f"{before[-80:]} @ {after[:80]}".lower().split())
-    return {kind for kind, pattern in _REMARKS.items() if re.search(pattern, words)}
 
 
 def topics_of(text: str) -> frozenset[str]:
@@ -124,10 +130,13 @@ def _last_sentence(prose: str) -> str:
     return re.split(r"(?<!\.\w)[.!?]\s+(?=\S)", prose[-600:].rstrip())[-1]
 
 
+def _first_sentence(prose: str) -> str:
+    return re.split(r"(?<!\.\w)[.!?]\s", prose[:600])[0]
+
+
 def continuation(prose: str) -> str:
     """The first sentence after a display, if it seems to be about the display."""
-    sentence = re.split(r"(?<!\.\w)[.!?]\s", prose[:600])[0]
-    return sentence if _GOING_ON.match(sentence) else ""
+    return _first_sentence(prose) if _GOING_ON.match(prose) else ""
 
 
 @dataclass(frozen=True)
@@ -140,7 +149,7 @@ class Cues:
     denying: bool = False
     defining: bool = False
     approximating: bool = False
-    # Its own sentence gives a reason for it, in words that are not understood.
+    # Words that are not understood give a reason for it, or speak of a change.
     reasoning: bool = False
     # It holds only in a case that is given in words.
     qualified: bool = False
@@ -148,21 +157,25 @@ class Cues:
     narrating: bool = False
 
 
-def cues_of(lead: str, display: Display, after: str, is_bounded: bool, is_single: bool) -> Cues:
-    """`lead` is the text since the last display.
+def cues_of(lead: str, display: Display, sequel: str, is_bounded: bool, is_single: bool) -> Cues:
+    """`lead` is the text since the last display, and `sequel` that until the next.
 
     `is_bounded` says that the display has a condition in symbols; `is_single`, just one step.
     """
     before, within = _last_sentence(lead), " ".join(display.words)
-    near = f"{before} {within}"
+    near, after = f"{before} {within}", continuation(sequel)
+    # An unfinished sentence leads to the next display, and is about that one.
+    following = _first_sentence(sequel) if "." in sequel else after
+    beside = " ".join((lead[-200:], within, *display.remarks, following))
+    has_reason = any(_REASONING.search(s) and not only_narrates(s) for s in (near, after))
     return Cues(
         solving=bool(_SOLVING.search(f"{near} {after}" if is_single else near)),
         supposing=bool(_SUPPOSING.search(near)),
         identity=bool(_IDENTITY.search(near)),
         approximating=bool(_APPROXIMATING.search(f"{near} {after}")),
         defining=bool(_DEFINING.search(before)),
-        denying=bool(_DENYING.search(f"{near} {after}")),
-        reasoning=any(_REASONING.search(s) and not only_narrates(s) for s in (near, after)),
+        denying=bool(_DENYING.search(f"{near} {after}") or _ERRING.search(beside)),
+        reasoning=has_reason or bool(_ALTERING.search(beside)),
         qualified=bool(_QUALIFYING.search(within)) and not is_bounded,
         narrating=only_narrates(" ".join((lead, within, after, *display.remarks))),
     )
