@@ -23,7 +23,7 @@ from lindley_sym.models.distributions import HALF_LINE, Normal
 from lindley_sym.models.observed.estimates import LIKELIHOODS, sigma, x
 from lindley_sym.models.observed.evaluations import Evaluation, Values, ball_of
 from lindley_sym.models.observed.posterior import NULL, THETA
-from lindley_sym.models.observed.results import LEVEL, Result, optional_digits
+from lindley_sym.models.observed.results import LEVEL, Result, json_of
 from lindley_sym.models.point_null import bayes_factor_01, null_probability
 from lindley_sym.render.documents.document import Block, Paragraph, Table
 from lindley_sym.symbolic.functions import variables
@@ -143,21 +143,13 @@ class BreakEven(Result):
         ]
 
     def to_json(self) -> dict[str, Any]:
-        shown = partial(optional_digits, digits=self.digits)
-        numbers = "size", "width", "p_value", "z", "least_probability"
-        return {name: shown(getattr(self, name)) for name in numbers} | {
-            "crossings": [
-                {
-                    "size": shown(each.size),
-                    "first_size": each.first_size and str(each.first_size),
-                    "width": shown(each.width),
-                    "rising": each.rising,
-                }
-                for each in self.crossings
-            ],
-            "rejects": self.rejects,
-            "conclusion": self.conclusion,
-        }
+        crossings = [
+            json_of(each, "size width rising", self.digits)
+            | {"first_size": each.first_size and str(each.first_size)}
+            for each in self.crossings
+        ]
+        names = "size width p_value z least_probability rejects conclusion"
+        return json_of(self, names, self.digits) | {"crossings": crossings}
 
 
 def break_even(

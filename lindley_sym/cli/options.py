@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
@@ -77,25 +77,13 @@ def lazy_group(
 ) -> typer.Typer:
     """A group in which each command is loaded and built only when it is asked for."""
 
-    class Commands(Mapping[str, Any]):
-        def __getitem__(self, name: str) -> Any:
-            if name not in names:
-                raise KeyError(name)
-            return typer.main.get_command(load(name))
-
-        def __iter__(self) -> Iterator[str]:
-            return iter(names)
-
-        def __len__(self) -> int:
-            return len(names)
-
     class Group(TyperGroup):
         def __init__(self, **given: Any) -> None:
             super().__init__(**given)
-            self.commands = Commands()  # type: ignore[assignment]
+            self.commands = dict.fromkeys(names)  # type: ignore[arg-type]
 
-        def list_commands(self, ctx: Any) -> list[str]:
-            return list(names)
+        def get_command(self, ctx: Any, cmd_name: str) -> Any:
+            return typer.main.get_command(load(cmd_name)) if cmd_name in names else None
 
         def invoke(self, ctx: Any) -> Any:
             with protecting_inputs():

@@ -9,7 +9,7 @@ from mpmath import mpf
 from lindley_sym.data.inputs import column_texts, less, listed, number
 from lindley_sym.errors import InputError
 from lindley_sym.models.observed.evaluations import Evaluation, total
-from lindley_sym.models.observed.results import Result
+from lindley_sym.models.observed.results import Result, json_of
 from lindley_sym.numerics.evaluate import compiled
 from lindley_sym.render.documents.document import Block, Paragraph, Table, Verbatim
 from lindley_sym.symbolic.functions import variables
@@ -43,11 +43,7 @@ class Update(Result):
 
     def to_json(self) -> list[dict[str, str]]:
         return [
-            {"hypothesis": each.name}
-            | {
-                name: format_digits(getattr(each, name), self.digits)
-                for name in ("prior", "likelihood", "posterior")
-            }
+            {"hypothesis": each.name} | json_of(each, "prior likelihood posterior", self.digits)
             for each in self.hypotheses
         ]
 

@@ -11,10 +11,10 @@ from mpmath import mpf
 from lindley_sym.analyses.comparison.p_values import TailTest, TwoSided, at_most, bayes_factor_bound
 from lindley_sym.analyses.comparison.sample import Link
 from lindley_sym.analyses.comparison.settings import Settings
-from lindley_sym.data.inputs import number_text, proportion
+from lindley_sym.data.inputs import proportion
 from lindley_sym.models.distributions import Distribution, Interval
 from lindley_sym.models.observed.evaluations import Evaluation
-from lindley_sym.models.observed.results import LEVEL, Alternative, Result, optional_digits
+from lindley_sym.models.observed.results import LEVEL, Alternative, Result, json_of
 from lindley_sym.render.documents.document import Block, Table
 from lindley_sym.tails.precision import format_digits
 
@@ -65,13 +65,9 @@ class PointNull(Result):
         return [Table((), tuple(point_rows(self, "Probability of the null")), "lll")]
 
     def to_json(self) -> dict[str, Any]:
-        names = "posterior_probability", "bayes_factor_01", "bayes_factor_10", "log_bayes_factor_10"
-        return {name: format_digits(getattr(self, name), self.digits) for name in names} | {
-            "prior": str(self.prior),
-            "prior_on": self.prior_on or None,
-            "mass": number_text(self.mass, exactly=True),
-            "interval": self.interval and [number_text(end, True) for end in self.interval],
-        }
+        factors = "bayes_factor_01 bayes_factor_10 log_bayes_factor_10"
+        names = f"posterior_probability {factors} prior prior_on mass interval"
+        return json_of(self, names, self.digits)
 
 
 class Quantity(NamedTuple):
@@ -129,6 +125,7 @@ class Comparison(Result):
     covers_estimate: bool = False
 
     _settings: Settings
+    _error_digits = 2
 
     def __init__(self, settings: Settings, test: TailTest, **known: Any) -> None:
         vars(self).update(
@@ -172,9 +169,13 @@ class Comparison(Result):
         vars(self).update(pickle.loads(packed))
 
     @property
+    def theorems(self) -> tuple[str, ...]:
+        """Those that connect the two probabilities, the closest first."""
+        return tuple(link.theorem for link in self.links)
+
+    @property
     def theorem(self) -> str | None:
-        """The closest of the theorems that connect the two probabilities, where one does."""
-        return self.links[0].theorem if self.links else None
+        return next(iter(self.theorems), None)
 
     @property
     def is_paradox(self) -> bool:
@@ -219,7 +220,10 @@ class Comparison(Result):
 
     def to_json(self, only: Collection[str] | None = None) -> dict[str, Any]:
         """With `only`, just those keys, and nothing else is computed."""
-        found = {key: show(self) for key, show in _JSON.items() if only is None or key in only}
+        found: dict[str, Any] = {}
+        for key in _JSON:
+            if only is None or key in only:
+                found |= json_of(self, key, getattr(self, _OWN_DIGITS.get(key, "digits")))
         if found.get("posterior_error", "") is None:
             del found["posterior_error"]
         if only is None or not found.keys() >= set(only):
@@ -229,31 +233,16 @@ class Comparison(Result):
         return found
 
 
-_JSON: dict[str, Callable[[Comparison], Any]] = {
-    "model": lambda r: r.model,
-    "null": lambda r: number_text(r.null, exactly=True),
-    "alternative": lambda r: r.alternative,
-    "test": lambda r: r.test,
-    "is_liberal": lambda r: r.is_liberal,
-    "two_sided": lambda r: r.two_sided,
-    "prior": lambda r: None if r.prior is None else str(r.prior),
-    "prior_on": lambda r: r.prior_on or None,
-    "missing": lambda r: r.missing,
-    "p_value": lambda r: optional_digits(r.p_value, r.digits),
-    "posterior_probability": lambda r: optional_digits(r.posterior_probability, r.posterior_digits),
-    "posterior_error": lambda r: optional_digits(r.posterior_error, 2),
-    "confidence": lambda r: number_text(r.confidence, exactly=True),
-    "confidence_interval": lambda r: bounds_text(r.confidence_interval, r.digits),
-    "credible_interval": lambda r: bounds_text(r.credible_interval, r.credible_digits),
-    "point_null": lambda r: r.point_null and r.point_null.to_json(),
-    "bayes_factor_bound": lambda r: optional_digits(r.bayes_factor_bound, r.digits),
-    "theorem": lambda r: r.theorem,
-    "theorems": lambda r: [link.theorem for link in r.links],
-    "notes": lambda r: list(r.notes),
+_JSON = (
+    *("model", "null", "alternative", "test", "is_liberal", "two_sided", "prior", "prior_on"),
+    *("missing", "p_value", "posterior_probability", "posterior_error", "confidence"),
+    *("confidence_interval", "credible_interval", "point_null", "bayes_factor_bound"),
+    *("theorem", "theorems", "notes"),
+)
+_OWN_DIGITS = {
+    "posterior_probability": "posterior_digits",
+    "posterior_error": "_error_digits",
+    "credible_interval": "credible_digits",
 }
 _DERIVED = "p_value", "bayes_factor_bound", "posterior_digits", "credible_digits"
 _FIELDS = (*Comparison.__annotations__, *_DERIVED)
-
-
-def bounds_text(bounds: tuple[mpf, mpf] | None, digits: int) -> list[str] | None:
-    return None if bounds is None else [format_digits(end, digits) for end in bounds]

@@ -2,9 +2,9 @@
 
 from mpmath import mpf
 
-from lindley_sym.analyses.comparison.results import Comparison, PointNull, bounds_text
+from lindley_sym.analyses.comparison.results import Comparison, PointNull
 from lindley_sym.data.inputs import number_text
-from lindley_sym.models.observed.results import capitalised, optional_digits
+from lindley_sym.models.observed.results import capitalised
 from lindley_sym.render.documents.document import (
     Block,
     Code,
@@ -14,7 +14,7 @@ from lindley_sym.render.documents.document import (
     Table,
     Verbatim,
 )
-from lindley_sym.tails.precision import format_bound
+from lindley_sym.tails.precision import format_bound, format_digits
 
 Row = tuple[Inline, ...]
 HEADER = "Quantity", "Value", "From"
@@ -23,7 +23,7 @@ _RULES = {"doubled": ", doubled tail", "likelihood": ", likelihood rule", None: 
 
 
 def cell(value: mpf | None, digits: int) -> str:
-    return optional_digits(value, digits) or "undefined"
+    return "undefined" if value is None else format_digits(value, digits)
 
 
 def comparison_blocks(result: Comparison) -> list[Block]:
@@ -94,9 +94,9 @@ def interval_rows(result: Comparison) -> list[Row]:
         ("Credible", result.credible_interval, result.credible_digits, "posterior"),
     )
     return [
-        (kind, *(end.replace("inf", "∞") for end in ends), source)
+        (kind, *(cell(end, digits).replace("inf", "∞") for end in bounds), source)
         for kind, bounds, digits, source in kinds
-        if (ends := bounds_text(bounds, digits))
+        if bounds
     ]
 
 

@@ -1,18 +1,16 @@
 """`lindley compare`: one command for each model, with the options that all of them take."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperCommand
 
 from lindley_sym.analyses.catalogue import MODELS, SETTINGS
-from lindley_sym.cli.calculating.input_options import with_inputs
-from lindley_sym.cli.calculating.table_options import Format, table_printer
-from lindley_sym.cli.options import Digits, Json, Output, lazy_group, single_command, stoppable
+from lindley_sym.cli.calculating.table_options import table_command
+from lindley_sym.cli.options import lazy_group, single_command
+from lindley_sym.data.options import Option
 
-Worked = Annotated[
-    bool, typer.Option("--worked", help="Show each formula, the numbers put in, and the result.")
-]
+_WORKED = Option("", "Show each formula, the numbers put in, and the result.")
 
 
 class _Model(TyperCommand):
@@ -29,23 +27,13 @@ class _Model(TyperCommand):
 def _command(model: str) -> typer.Typer:
     entry = MODELS[model]
 
-    @with_inputs(**entry.options, **SETTINGS)
-    def command(
-        worked: Worked = False,
-        digits: Digits = 15,
-        format: Format = None,
-        as_json: Json = False,
-        output: Output = None,
-        **inputs: Any,
-    ) -> None:
-        show = table_printer(format, as_json, output)
+    @table_command(**entry.options, **SETTINGS, worked=_WORKED)
+    def command(**inputs: Any) -> Any:
         from lindley_sym.analyses.compare import compare
 
-        given = {name: value for name, value in inputs.items() if value is not None}
-        with stoppable(digits):
-            result = compare(model, digits=digits, **given)
-            result.to_json()  # Numbers are computed when first read, which has to be in here.
-        show(result, worked=worked)
+        result = compare(model, **inputs)
+        result.to_json()  # Numbers are computed when first read, and here Ctrl-C can stop that.
+        return result
 
     # The mark keeps the example's lines as they are.
     help = f"{entry.help}\n\n\b\nExample:\n  lindley compare {model} {entry.example}"

@@ -103,6 +103,8 @@ class Evaluation:
         return to_mpf(ball) if ball.mid() < 1 else _ONE
 
     def is_positive(self) -> bool:
+        if isinstance(given := self._given.get(self.formula), sp.Rational):
+            return bool(given.p > 0)
         with working_precision(64):
             ball = self.ball()
         return bool(ball > 0 if ball > 0 or ball <= 0 else self.value(1) > 0)

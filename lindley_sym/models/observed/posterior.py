@@ -25,7 +25,7 @@ from lindley_sym.models.distributions import (
 )
 from lindley_sym.models.observed.evaluations import Evaluation, Values
 from lindley_sym.models.observed.priors import in_symbols, is_proper
-from lindley_sym.models.point_null import total
+from lindley_sym.models.point_null import marginal_likelihood, total
 from lindley_sym.models.posterior import recognise, scales
 from lindley_sym.numerics.program import as_rational
 from lindley_sym.symbolic.functions import variables
@@ -36,6 +36,7 @@ c, d, m, v, w = variables("c d m v w")
 _SUM, _RATIO, _PRODUCT, _PORTION = v + w, v / w, m * v, v / (v + w)
 _UNIFORM_PRIORS, _BETA_ONE = (Flat(), Uniform(0, 1)), Beta(1, 1)
 _AT_NULL = PointMass(NULL)
+_between = cache(Distribution.between)
 
 
 class Likelihood(NamedTuple):
@@ -59,7 +60,8 @@ class Likelihood(NamedTuple):
     def at(self, point: PointMass | None, label: str) -> Evaluation:
         """The likelihood at a point, which by default is the null."""
         form, values = (_AT_NULL, {}) if point is None else in_symbols(point)
-        return Evaluation(_at(self.formula, form.parameters[0]), {**self.values, **values}, label)
+        formula = marginal_likelihood(self.formula, form, THETA)
+        return Evaluation(formula, {**self.values, **values}, label)
 
 
 class Posterior:
@@ -122,16 +124,14 @@ class Posterior:
         parts = [part for each in hypothesis if (part := overlap(each, self.region))]
         if not parts:
             return None
-        found = added([self._mass(part) for part in parts])
-        if self._named is not None:
+        if self._named is None:
+            found = added([*map(self._mass, parts)])
+        else:
             whole = self._evidence(self._named)
-            evidence = Evaluation(whole, self._values, "likelihood averaged over the prior")
-            is_all = parts == [self._named.support]
-            found = (
-                evidence
-                if is_all
-                else Evaluation(_PRODUCT, {m: evidence, v: found}, "part of that average")
-            )
+            found = Evaluation(whole, self._values, "likelihood averaged over the prior")
+            if parts != [self._named.support]:
+                share = added([*map(self._mass, parts)])
+                found = Evaluation(_PRODUCT, {m: found, v: share}, "part of that average")
         if parts != [self.prior.support]:
             weights = [self._share(self._form, part, "prior mass") for part in parts]
             found = Evaluation(_RATIO, {v: found, w: added(weights)})
@@ -204,7 +204,7 @@ class Posterior:
             return None
         if self.proper and found.support == self.prior.support:
             return found
-        conditions = (Evaluation(each, self._values) for each in _conditions(found))
+        conditions = (Evaluation(each, self._values) for each in found.conditions)
         return found if all(each.is_positive() for each in conditions) else None
 
     def _require_finite_mass(self) -> None:
@@ -245,18 +245,8 @@ def added(parts: Sequence[Evaluation]) -> Evaluation:
 
 
 @cache
-def _at(likelihood: sp.Expr, point: sp.Symbol) -> sp.Expr:
-    return likelihood.xreplace({THETA: point})
-
-
-@cache
 def _family(likelihood: sp.Expr, prior: Distribution) -> Distribution | None:
     return recognise(likelihood * prior.kernel(THETA), THETA, None, scales(likelihood, prior))
-
-
-@cache
-def _conditions(found: Distribution) -> tuple[sp.Expr, ...]:
-    return found.conditions
 
 
 @cache
@@ -267,11 +257,6 @@ def _whole(likelihood: sp.Expr, prior: Distribution, found: Distribution) -> sp.
 @cache
 def _tail(distribution: Distribution, point: sp.Expr, above: bool) -> sp.Expr:
     return distribution.sf(point) if above else distribution.cdf(point)
-
-
-@cache
-def _between(distribution: Distribution, low: sp.Expr, high: sp.Expr, from_above: bool) -> sp.Expr:
-    return distribution.between(low, high, from_above)
 
 
 @cache

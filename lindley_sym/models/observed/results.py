@@ -8,6 +8,8 @@ from typing import Any, Literal
 import sympy as sp
 from mpmath import mpf
 
+from lindley_sym.data.inputs import number_text
+from lindley_sym.models.distributions import Distribution
 from lindley_sym.render.display import Displayed
 from lindley_sym.render.documents.document import Block, Table
 from lindley_sym.render.writers.formats import write
@@ -45,8 +47,21 @@ def _in_pages(block: Block) -> list[Block]:
     return [replace(block, rows=block.rows[k : k + size]) for k in range(0, len(block.rows), size)]
 
 
-def optional_digits(value: mpf | None, digits: int) -> str | None:
-    return None if value is None else format_digits(value, digits)
+def json_of(record: Any, names: str, digits: int) -> dict[str, Any]:
+    """These attributes of a record, with each number as text, and None for a text that is empty."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [*map(plain, value)]
+        if isinstance(value, mpf):
+            return format_digits(value, digits)
+        if isinstance(value, sp.Expr):
+            return number_text(value, exactly=True)
+        if isinstance(value, str | Distribution):
+            return str(value) or None
+        return value.to_json() if isinstance(value, Result) else value
+
+    return {name: plain(getattr(record, name)) for name in names.split()}
 
 
 def capitalised(text: str) -> str:

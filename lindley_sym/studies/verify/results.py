@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb
 from mpmath import mpf
 
-from lindley_sym.models.observed.results import Result, optional_digits
+from lindley_sym.models.observed.results import Result, json_of
 from lindley_sym.render.documents.document import Block, Items, Paragraph, Table, Verbatim
 from lindley_sym.tails.precision import format_digits, to_ball, working_precision
 
@@ -53,21 +53,12 @@ class CheckedNumber:
         return replace(doubted, slip="", changes_decision=False, bayes_factor_bound=None)
 
     def to_json(self) -> dict[str, Any]:
-        digits = min(self.digits, _RANGE_DIGITS)
-        return {
-            "id": self.id,
-            "printed": self.printed,
-            "value": optional_digits(self.value, self.digits),
-            "agrees": self.agrees,
-            "within_rounding": self.within_rounding,
-            "verdict": self.verdict,
-            "range": self.range and [format_digits(end, digits) for end in self.range],
-            "changes_decision": self.changes_decision,
-            **{key: getattr(self, key) or None for key in ("slip", "where", "what", "cause")},
-            "file": self.file,
-            "line": self.line,
-            "bayes_factor_bound": optional_digits(self.bayes_factor_bound, self.digits),
-        }
+        names = (
+            "id printed value agrees within_rounding verdict range changes_decision slip where what"
+            " cause file line bayes_factor_bound"
+        )
+        rough = min(self.digits, _RANGE_DIGITS)
+        return json_of(self, names, self.digits) | json_of(self, "range", rough)
 
 
 @dataclass(frozen=True)
@@ -158,7 +149,7 @@ def _places(claims: Sequence[CheckedNumber]) -> dict[str, list[str]]:
 
 def _value(claim: CheckedNumber, is_short: bool) -> str:
     enough = max(len(claim.printed.lstrip("<>≤≥-0.")) + 1, 4) if is_short else claim.digits
-    return optional_digits(claim.value, min(claim.digits, enough)) or "none"
+    return "none" if claim.value is None else format_digits(claim.value, min(claim.digits, enough))
 
 
 def _range(claim: CheckedNumber) -> str:
