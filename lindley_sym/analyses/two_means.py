@@ -1,6 +1,5 @@
 """The difference between the means of two independent groups."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from lindley_sym.analyses.comparison.sample import Hypotheses
@@ -22,19 +21,6 @@ _EFFECTIVE_SIZE = {
 }
 
 
-@dataclass(kw_only=True)
-class _TwoMeans(NormalEstimate):
-    pooled: bool
-
-    def default_hypotheses(self, alternative: Alternative) -> Hypotheses | None:
-        """A prior that scales with the unknown deviation lets BF₁₀ grow with the difference."""
-        if self.estimate.method == "z":
-            return None
-        size = Evaluation(_EFFECTIVE_SIZE[self.pooled], self.estimate.given, "effective size")
-        statistic, df = self.quantities["statistic"], self.quantities["df"]
-        return effect_size.default_hypotheses(statistic, df, size, alternative)
-
-
 def two_means(null: Any = None, pooled: bool = False, **inputs: Any) -> NormalEstimate:
     found = estimates.two_means(pooled=pooled, **inputs)
     null, pooled = read_null(null), bool(pooled)
@@ -46,8 +32,15 @@ def two_means(null: Any = None, pooled: bool = False, **inputs: Any) -> NormalEs
             return Normal(null, root(variance))
         return Cauchy(null, root(variance / 2))
 
-    test = _TESTS[found.method][pooled]
-    theorem = "two-sample-exact" if pooled and null == 0 else None
-    return _TwoMeans.of(
-        "two-means", found, null, test, point_prior=spread, pooled=pooled, flat_theorem=theorem
-    )
+    def on_effect_size(alternative: Alternative) -> Hypotheses | None:
+        """A prior that scales with the unknown deviation lets BF₁₀ grow with the difference."""
+        if found.method == "z":
+            return None
+        size = Evaluation(_EFFECTIVE_SIZE[pooled], found.given, "effective size")
+        statistic, df = sample.quantities["statistic"], sample.quantities["df"]
+        return effect_size.default_hypotheses(statistic, df, size, alternative)
+
+    sample = NormalEstimate.of("two-means", found, null, _TESTS[found.method][pooled])
+    sample.point_prior, sample.default_hypotheses = spread, on_effect_size
+    sample.flat_theorem = "two-sample-exact" if pooled and null == 0 else None
+    return sample

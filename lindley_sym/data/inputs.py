@@ -187,9 +187,9 @@ def _rounded_text(exact: sp.Expr) -> str:
     return "≈" + format_digits(evaluate(exact, 6), 6)
 
 
-def several(amount: sp.Expr, one: str, many: str = "") -> str:
+def several(amount: sp.Expr | int, one: str, many: str = "") -> str:
     """An amount with its noun: 1 trial, 56,099 trials, 2.5 observations."""
-    figures = f"{amount.p:,}" if amount.is_Integer else number_text(amount)
+    figures = f"{int(amount):,}" if isinstance(amount, int | sp.Integer) else number_text(amount)
     return f"{figures} {one if amount == 1 else many or one + 's'}"
 
 

@@ -29,7 +29,7 @@ _STARTS_AS_A_NUMBER = re.compile(r"[-−+<>≤≥~$€£]?\s*[.,]?\d")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Summary:
     """One sample: its size, its total, its total of squares and its last value.
 
@@ -54,14 +54,11 @@ class Summary:
             raise InputError(f"{self.name!r} has one value, and a variance needs at least two")
         return (self.squares - self.total * self.mean) / (self.size - 1)
 
-    def including(self, values: Numbers) -> "Summary":
-        return replace(
-            self,
-            size=self.size + len(values),
-            total=self.total + values.total(),
-            squares=self.squares + values.dot(values),
-            last=values.take(slice(-1, None)).total(),
-        )
+    def add(self, values: Numbers) -> None:
+        self.size += len(values)
+        self.total += values.total()
+        self.squares += values.dot(values)
+        self.last = values.take(slice(-1, None)).total()
 
 
 class Groups(dict[str, Summary]):
@@ -143,9 +140,9 @@ def _summarise_each(table: Table, columns: Sequence[int], kind: Kind) -> list[Su
     summaries, rows = [Summary(table.name(column)) for column in columns], 0
     for block in _blocks(table):
         rows += len(block)
-        for place, column in enumerate(columns):
+        for summary, column in zip(summaries, columns, strict=True):
             if present := table.complete(block, [column]):
-                summaries[place] = summaries[place].including(table.numbers(present, column, kind))
+                summary.add(table.numbers(present, column, kind))
     return [_counted(summary, rows, table) for summary in summaries]
 
 
@@ -251,8 +248,7 @@ def summarise_groups(
                 values, codes = table.numbers(block.where(is_kept), measured, kind), codes[is_kept]
                 order = np.argsort(codes, kind="stable")
                 for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-                    code = int(codes[rows[0]])
-                    summaries[code] = summaries[code].including(values.take(rows))
+                    summaries[codes[rows[0]]].add(values.take(rows))
     if not table.labels.names:
         raise InputError(f"{table.source}: every label of {group!r} is missing")
     for label, code in table.labels.names.items():

@@ -82,14 +82,13 @@ class Table:
     def numbers(self, block: Block, column: int, kind: Kind = "real") -> Numbers:
         """The column's values in a block that has some rows, and none missing."""
         raw = block.columns[column]
-        values = _outcomes(raw) if kind == "binary" else None
-        if values is None:
-            values = self._all_at_once(block, column, kind)
-        if values is None:
+        if kind == "binary" and not (isinstance(raw, np.ndarray) and raw.dtype.kind in "biuf"):
+            words = {word: key(word) for word in set(map(str, raw))}
+            truths = {word: cells.TRUTHS[k] for word, k in words.items() if k in cells.TRUTHS}
+            raw = [*map(truths.get, map(str, raw), raw)]
+        if (values := self._all_at_once(raw, block, column, kind)) is None:
             exact = []
             for place, cell in enumerate(raw):
-                if kind == "binary":
-                    cell = cells.TRUTHS.get(key(cell), cell)
                 try:
                     exact.append(cells.exact(cell, self._marks.get(column, ".")))
                 except cells.BadCell as fault:
@@ -110,8 +109,7 @@ class Table:
         except cells.BadCell as fault:
             raise InputError(f"{self.source}, column {self.name(column)!r}: {fault}") from None
 
-    def _all_at_once(self, block: Block, column: int, kind: Kind) -> Numbers | None:
-        raw = block.columns[column]
+    def _all_at_once(self, raw: Any, block: Block, column: int, kind: Kind) -> Numbers | None:
         if isinstance(raw, np.ndarray) and raw.dtype.kind in "iu":
             return Numbers.of_integers(raw)
         if isinstance(raw, np.ndarray) and raw.dtype in (np.float16, np.float32):
@@ -145,16 +143,6 @@ class Table:
     def _fault(self, block: Block, place: int, column: int, cause: str) -> InputError:
         name = repr(self.name(column)) if self.header else column + 1
         return InputError(f"{self.source}, row {block.rows[place]}, column {name}: {cause}")
-
-
-def _outcomes(raw: Sequence[Any]) -> Numbers | None:
-    """A column of words such as yes and no, or None if it holds anything else."""
-    if set(map(type, raw)) != {str}:
-        return None
-    meanings = {word: cells.TRUTHS.get(key(word)) for word in set(raw)}
-    if None in meanings.values():
-        return None
-    return Numbers.of_integers(np.array([meanings[word] for word in raw]))
 
 
 @contextmanager

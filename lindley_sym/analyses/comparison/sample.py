@@ -67,6 +67,7 @@ class Sample:
 
     `quantities` are further numbers to report, by their names in JSON, and hold the "estimate".
     `rough_variance` is about its variance, and only tells a search where to start.
+    `default_hypotheses` are those of the point null, where its default prior is not on θ alone.
     """
 
     model: str
@@ -77,6 +78,7 @@ class Sample:
     rough_variance: Evaluation
     prior: Distribution
     point_prior: Callable[[], Distribution | None] = lambda: None
+    default_hypotheses: Callable[[Alternative], Hypotheses | None] = lambda _: None
     parameter: str = "θ"
     missing: int = 0
     notes: tuple[str, ...] = ()
@@ -97,10 +99,6 @@ class Sample:
     def interval_test(self) -> TailTest | None:
         """The test whose accepted nulls are the confidence interval."""
         return self.test
-
-    def default_hypotheses(self, alternative: Alternative) -> Hypotheses | None:
-        """The point null's analysis, where its default prior is not one on θ alone."""
-        return None
 
     def is_covered_by(self, prior: Distribution) -> bool:
         """Whether the prior expects an estimate like this one."""

@@ -1,12 +1,11 @@
 """Contrasts of a multivariate normal mean, where the covariance is known."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache
 from operator import mul
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
@@ -25,7 +24,15 @@ from lindley_sym.analyses.multivariate.matrices import (
 )
 from lindley_sym.analyses.multivariate.results import MultivariateComparison
 from lindley_sym.analyses.normal import NormalEstimate
-from lindley_sym.data.inputs import left_out, less, number_text, proportion, read_null, root
+from lindley_sym.data.inputs import (
+    left_out,
+    less,
+    number_text,
+    proportion,
+    read_null,
+    root,
+    several,
+)
 from lindley_sym.data.layout import key
 from lindley_sym.data.observations import CompleteRows
 from lindley_sym.data.table import Data, open_table
@@ -37,8 +44,6 @@ from lindley_sym.models.observed.posterior import Posterior
 from lindley_sym.models.observed.priors import read_prior
 from lindley_sym.models.observed.results import LEVEL
 from lindley_sym.numerics.program import as_rational
-
-AnyMatrix = TypeVar("AnyMatrix", bound=Any)
 
 
 def multivariate(
@@ -62,9 +67,7 @@ def multivariate(
     weights, titles = _read_contrasts(contrasts, names)
     belief = _read_belief(settings.prior, prior_covariance, null, names)
 
-    description = (
-        f"{size:,} observations{left_out(missing)} of {len(names)} variable{'s' * (len(names) > 1)}"
-    )
+    description = f"{size:,} observations{left_out(missing)} of {several(len(names), 'variable')}"
     estimates = [
         tuple(map(as_rational, each)) for each in _of_contrasts(weights, mean, known / size)
     ]
@@ -74,13 +77,12 @@ def multivariate(
         spreads = [
             Normal(as_rational(centre), root(as_rational(variance))) for centre, variance in implied
         ]
-    update = belief and _Update(weights, mean, size, known, belief)
+    posterior_of = belief and _posteriors(weights, mean, size, known, belief, null)
     results = []
     for row, (estimate, variance) in enumerate(estimates):
         found = stated(description, {x: estimate, sigma: root(variance)}, missing)
-        sample = _Contrast.of(
-            "multivariate", found, null, "z-test", parameter=titles[row], update=update, row=row
-        )
+        sample = _Contrast.of("multivariate", found, null, "z-test", parameter=titles[row])
+        sample.joint = posterior_of(row) if posterior_of else None
         results.append(Analysis(sample, replace(settings, prior=None, point_prior=spreads[row])))
 
     p_value = max(result.p_value or mpf(0) for result in results)
@@ -97,8 +99,7 @@ def multivariate(
     )
 
 
-@dataclass(frozen=True)
-class _Belief:
+class _Belief(NamedTuple):
     """A normal prior for the vector of means."""
 
     mean: fmpq_mat
@@ -106,52 +107,42 @@ class _Belief:
     description: Distribution | str
 
 
-class _Update:
-    """The posterior mean and variance of every contrast, found together at each precision."""
+def _posteriors(
+    weights: fmpq_mat, mean: fmpq_mat, size: int, known: fmpq_mat, belief: _Belief, null: sp.Expr
+) -> Callable[[int], Posterior]:
+    """Each contrast's draws on every variable, so they are found together at each precision."""
+    names = posterior.xbar, posterior.Sigma, posterior.mu0, posterior.Sigma0
 
-    def __init__(
-        self, weights: fmpq_mat, mean: fmpq_mat, size: int, covariance: fmpq_mat, belief: _Belief
-    ) -> None:
-        self.weights, self.size, self.belief = weights, size, belief
-        self.matrices = {
-            posterior.xbar: mean,
-            posterior.Sigma: covariance,
-            posterior.mu0: belief.mean,
-            posterior.Sigma0: belief.covariance,
-        }
-        self._bits, self._contrasts = 0, [(arb.nan(), arb.nan())] * weights.nrows()
+    @cache
+    def moments(_bits: int) -> list[tuple[arb, arb]]:
+        balls = zip(names, map(arb_mat, (mean, known, belief.mean, belief.covariance)), strict=True)
+        try:
+            both = posterior.moments_at({posterior.n: size, **dict(balls)})
+        except ZeroDivisionError:  # The precision is too low to invert a matrix.
+            return [(arb.nan(), arb.nan())] * weights.nrows()
+        return _of_contrasts(arb_mat(weights), *both)
 
-    def moments(self, row: int) -> tuple[arb, arb]:
-        if self._bits < ctx.prec:
-            self._bits = ctx.prec
-            balls = {name: arb_mat(matrix) for name, matrix in self.matrices.items()}
-            # Where the precision is too low to invert a matrix, the last answer asks for more.
-            with suppress(ZeroDivisionError):
-                moments = posterior.moments_at(balls | {posterior.n: self.size})
-                self._contrasts = _of_contrasts(arb_mat(self.weights), *moments)
-        return self._contrasts[row]
-
-
-@dataclass(kw_only=True)
-class _Contrast(NormalEstimate):
-    """Under a normal prior for the vector of means, its posterior draws on every variable."""
-
-    update: _Update | None
-    row: int
-
-    def posterior(self, prior: Distribution) -> Posterior:
-        if self.update is None or prior is not self.prior:
-            return super().posterior(prior)
-        moments = partial(self.update.moments, self.row)
-        centre = Computed(lambda: moments()[0], "posterior mean of the contrast")
-        sd = Computed(lambda: moments()[1].sqrt(), "posterior standard deviation")
+    def of_row(row: int) -> Posterior:
+        centre = Computed(lambda: moments(ctx.prec)[row][0], "posterior mean of the contrast")
+        sd = Computed(lambda: moments(ctx.prec)[row][1].sqrt(), "posterior standard deviation")
         # A normal likelihood under a flat prior is this very normal distribution.
-        found = Posterior(stated("", {x: centre, sigma: sd}).likelihood(self.null), prior)
-        found.description = self.update.belief.description
+        found = Posterior(stated("", {x: centre, sigma: sd}).likelihood(null), Flat())
+        found.description = belief.description
         return found
 
+    return of_row
+
+
+class _Contrast(NormalEstimate):
+    """`joint` is its posterior under a normal prior for the vector of means, if there is one."""
+
+    joint: Posterior | None = None
+
+    def posterior(self, prior: Distribution) -> Posterior:
+        return self.joint if self.joint and prior is self.prior else super().posterior(prior)
+
     def links(self, prior: Distribution, upper: bool) -> list[Link]:
-        if self.update is None:
+        if self.joint is None:
             return super().links(prior, upper)
         return [Link.limit("mvn-limit", "precision tends to 0")] if self.null == 0 else []
 
@@ -214,8 +205,8 @@ def _read_belief(
     )
 
 
-def _of_contrasts(weights: AnyMatrix, mean: AnyMatrix, covariance: AnyMatrix) -> list[Any]:
-    """Each contrast's mean and variance."""
+def _of_contrasts(weights: Any, mean: Any, covariance: Any) -> list[Any]:
+    """Each contrast's mean and variance, from matrices of fractions or of balls."""
     rows = (weights * mean).entries(), weights.tolist(), (weights * covariance).tolist()
     return [
         (centre, sum(map(mul, row, product))) for centre, row, product in zip(*rows, strict=True)

@@ -8,6 +8,7 @@ from itertools import combinations
 from flint import arb_mat, fmpq, fmpq_mat
 
 from lindley_sym.data.cells import is_label
+from lindley_sym.data.inputs import listing, several
 from lindley_sym.data.layout import key
 from lindley_sym.data.table import Data, open_table
 from lindley_sym.errors import InputError
@@ -123,5 +124,4 @@ def exact_matrix(rows: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:
 
 
 def _listed(variables: Sequence[str]) -> str:
-    names = ", ".join([*variables[:8], *["…"] * (len(variables) > 8)])
-    return f"{len(variables)} variable{'s' * (len(variables) > 1)} ({names})"
+    return f"{several(len(variables), 'variable')} ({listing(variables, 8)})"

@@ -129,8 +129,6 @@ def read_statistics(data: Data, response: str, predictor: str, cluster: str) -> 
     products = [fmpq(0)] * 3
     with open_table(data, [response, predictor, cluster]) as table:
         columns = table.select([response, predictor, cluster])
-        if len(set(columns)) < 3:
-            raise InputError("the response, the predictor and the cluster must be three columns")
         rows = CompleteRows(table, columns[:2], label=columns[2])
         for codes, (y, x) in rows:
             before, sizes = sizes, np.bincount(codes, minlength=len(sizes))

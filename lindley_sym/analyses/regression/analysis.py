@@ -1,6 +1,5 @@
 """The t-test of one coefficient, its posterior under the prior 1/σ, and its Bayes factor."""
 
-from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -8,7 +7,7 @@ from flint import fmpq
 
 from lindley_sym.analyses.comparison.sample import Hypotheses
 from lindley_sym.analyses.normal import NormalEstimate
-from lindley_sym.analyses.regression.least_squares import Fit, least_squares
+from lindley_sym.analyses.regression.least_squares import least_squares
 from lindley_sym.analyses.regression.zellner_siow import DEFAULT_SCALE, U, marginal, n, p, r, t
 from lindley_sym.choices import choose
 from lindley_sym.data.inputs import left_out, number_text, positive, read_null, several
@@ -17,34 +16,10 @@ from lindley_sym.errors import InputError
 from lindley_sym.input_limits import MAX_DIMENSION
 from lindley_sym.models.distributions import Cauchy
 from lindley_sym.models.observed.estimates import nu, sigma, stated, x
-from lindley_sym.models.observed.evaluations import Evaluation, Values
+from lindley_sym.models.observed.evaluations import Evaluation
 from lindley_sym.models.observed.results import Alternative
 from lindley_sym.numerics.program import as_rational
 from lindley_sym.symbolic.literal import inert
-
-
-@dataclass(kw_only=True)
-class _Coefficient(NormalEstimate):
-    """`design` has the rows n, the predictors p and the prior's scale r."""
-
-    fit: Fit
-    design: Values
-
-    def default_hypotheses(self, alternative: Alternative) -> Hypotheses:
-        """The model without this predictor against that with it, each under its own prior."""
-        null, others = fmpq(self.null.p, self.null.q), self.design[p] - 1
-        without, whole = (
-            as_rational(residual / self.fit.total(null))
-            for residual in (self.fit.residual_at(null), self.fit.residual)
-        )
-        label = "likelihood under {}, over that of the intercept alone"
-        full = {**self.design, U: whole, t: self.quantities["statistic"]}
-        reduced = {**self.design, U: without, p: others}
-        return Hypotheses(
-            Evaluation(marginal() if others else sp.S.One, reduced, label.format("H₀")),
-            Evaluation(marginal(alternative), full, label.format("H₁")),
-            f"zellner-siow({number_text(self.design[r])})",
-        )
 
 
 def regression(
@@ -67,18 +42,26 @@ def regression(
         {x: as_rational(fit.coefficient), sigma: _root(variance), nu: df},
         columns.missing,
     )
-    explained = Evaluation(1 - U, {U: as_rational(fit.residual / fit.total(fmpq(0)))}, "R²")
-    return _Coefficient.of(
-        "regression",
-        replace(estimate, quantities=estimate.quantities | {"r_squared": explained}),
-        null,
-        "t-test",
-        # An interval null is on θ's own scale, where this is what the default prior comes to.
-        point_prior=lambda: Cauchy(null, inert(sp.Mul, scale, _root(size * variance))),
-        flat_theorem="regression-exact",
-        fit=fit,
-        design={n: size, p: count, r: scale},
-    )
+    unexplained = as_rational(fit.unexplained(fmpq(0))[1])
+    estimate.quantities["r_squared"] = Evaluation(1 - U, {U: unexplained}, "R²")
+    sample = NormalEstimate.of("regression", estimate, null, "t-test")
+
+    def hypotheses(alternative: Alternative) -> Hypotheses:
+        """The model without this predictor against that with it, each under its own prior."""
+        without, whole = map(as_rational, fit.unexplained(fmpq(null.p, null.q)))
+        label = "likelihood under {}, over that of the intercept alone"
+        full = {n: size, p: count, r: scale, U: whole, t: sample.quantities["statistic"]}
+        reduced = full | {U: without, p: count - 1}
+        return Hypotheses(
+            Evaluation(marginal() if count > 1 else sp.S.One, reduced, label.format("H₀")),
+            Evaluation(marginal(alternative), full, label.format("H₁")),
+            f"zellner-siow({number_text(scale)})",
+        )
+
+    # An interval null is on θ's own scale, where this is what the default prior comes to.
+    sample.point_prior = lambda: Cauchy(null, inert(sp.Mul, scale, _root(size * variance)))
+    sample.default_hypotheses, sample.flat_theorem = hypotheses, "regression-exact"
+    return sample
 
 
 def _tested_first(predictors: Any, test: str | None) -> list[str]:

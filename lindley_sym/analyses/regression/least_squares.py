@@ -1,6 +1,6 @@
 """The least-squares fit, exactly, from the sums of products."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
@@ -11,28 +11,26 @@ from lindley_sym.tails.precision import working_precision
 # Other columns that leave less than this share of one's variation determine it, but for the
 # rounding of a column that was computed in double precision.
 _ROUNDING = fmpq(1, 10**24)
+_CONSTANT = "it is collinear with the intercept", "there is nothing to fit"
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     """The fit of the last column on the others, of which the first is the one that is tested.
 
     `precision` is that predictor's sum of squares once the others are fitted out of it.
     """
 
-    scatter: fmpq_mat
+    scatter: list[list[fmpq]]
     coefficient: fmpq
     precision: fmpq
     residual: fmpq
 
-    def total(self, null: fmpq) -> fmpq:
-        """The sum of squares of the response less `null` times the tested predictor."""
-        last, scatter = self.scatter.nrows() - 1, self.scatter
-        return scatter[last, last] - 2 * null * scatter[0, last] + null**2 * scatter[0, 0]
-
-    def residual_at(self, null: fmpq) -> fmpq:
-        """The residual sum of squares with the tested coefficient held at `null`."""
-        return self.residual + self.precision * (self.coefficient - null) ** 2
+    def unexplained(self, null: fmpq) -> tuple[fmpq, fmpq]:
+        """1 − R² without and with that predictor, for the response less `null` times it."""
+        scatter = self.scatter
+        total = scatter[-1][-1] - 2 * null * scatter[0][-1] + null**2 * scatter[0][0]
+        gain = self.precision * (self.coefficient - null) ** 2
+        return (self.residual + gain) / total, self.residual / total
 
 
 def least_squares(columns: CrossProducts) -> Fit:
@@ -47,11 +45,7 @@ def least_squares(columns: CrossProducts) -> Fit:
     rows = [[fmpq(*columns.scatter(i, j).as_integer_ratio()) for j in places] for i in places]
     for place, name in enumerate(columns.names):
         if not rows[place][place]:
-            cause = (
-                "there is nothing to fit"
-                if place == count
-                else "it is collinear with the intercept"
-            )
+            cause = _CONSTANT[place == count]
             raise InputError(f"{name!r} does not vary, so {cause}")
     among = fmpq_mat([row[:count] for row in rows[:count]])
     _require_independent(among, predictors)
@@ -59,7 +53,7 @@ def least_squares(columns: CrossProducts) -> Fit:
     residual = rows[count][count] - sum(solved[i, 0] * rows[i][count] for i in range(count))
     if residual < _ROUNDING * rows[count][count]:
         raise InputError(f"the predictors fit {response!r} exactly, and leave no error to test")
-    return Fit(fmpq_mat(rows), solved[0, 0], 1 / solved[0, 1], residual)
+    return Fit(rows, solved[0, 0], 1 / solved[0, 1], residual)
 
 
 def _require_independent(scatter: fmpq_mat, names: list[str]) -> None:
