@@ -151,8 +151,10 @@ class Figure:
         format = choose(format, FORMATS, "format")
         content = io.BytesIO()
         with _DRAWING, matplotlib.style.context(_STYLE, after_reset=True):
-            canvas = matplotlib.figure.Figure(layout="compressed")
+            canvas = matplotlib.figure.Figure()
             _RECIPES[self.number].plot(canvas, self.data)
+            for axes in canvas.axes:
+                axes.minorticks_off()
             metadata = {"Title": self.title} | _UNDATED[format]
             canvas.savefig(content, format=format, dpi=dpi, metadata=metadata)
         return content.getvalue()

@@ -11,7 +11,9 @@ from lindley_sym.studies.experiments import BIRTHS
 
 Data = Mapping[str, np.ndarray]
 
+# In inches. Margins are fixed, since Matplotlib would find them by drawing everything twice.
 _WIDTH = 6.3
+_LEFT, _RIGHT, _TOP, _BOTTOM = 0.7, 0.15, 0.25, 0.48
 _BLUE, _RED, _GREY = "#1f5fa6", "#c8372d", "#777777"
 _POP = "Posterior probability, PoP"
 _P_VALUE = "$p$-value"
@@ -25,6 +27,16 @@ _PLANS: tuple[tuple[str, str, dict[str, Any]], ...] = (
 
 def _panels(figure: Figure, height: float, rows: int, columns: int, **sharing: Any) -> Any:
     figure.set_size_inches(_WIDTH, height)
+    across = _RIGHT + (0.08 if "sharey" in sharing else _LEFT)
+    down = _TOP + (0.08 if "sharex" in sharing else _BOTTOM)
+    figure.subplots_adjust(
+        left=_LEFT / _WIDTH,
+        right=1 - _RIGHT / _WIDTH,
+        bottom=_BOTTOM / height,
+        top=1 - _TOP / height,
+        wspace=columns * across / (_WIDTH - _LEFT - _RIGHT - (columns - 1) * across),
+        hspace=rows * down / (height - _TOP - _BOTTOM - (rows - 1) * down),
+    )
     return figure.subplots(rows, columns, **sharing)
 
 
@@ -66,6 +78,7 @@ def coin_priors(figure: Figure, data: Data) -> None:
     whole.set(xlabel="Prior parameters, $\\alpha = \\beta$", xlim=(0, 2), ylim=(0.028, 0.078))
     whole.legend(loc="upper left", bbox_to_anchor=(0, 0.88))
     corner.set(xlabel="$\\alpha = \\beta$, on a logarithmic scale", xscale="log", xlim=(1e-6, 0.1))
+    corner.set_yticks([0.033, 0.034])
 
 
 def births_fixed(figure: Figure, data: Data) -> None:
@@ -106,7 +119,6 @@ def coin_random(figure: Figure, data: Data) -> Any:
         _against(corner, p_value[small], posterior[small], **look)
         _equality(corner, data["posterior"].min() / 2, 0.004)
         corner.set(xscale="log", yscale="log", xlabel=f"{_P_VALUE}, below 0.002", ylabel=_POP)
-        corner.minorticks_off()
     return panels[0]
 
 
@@ -120,7 +132,7 @@ def coin_fixed(figure: Figure, data: Data) -> None:
 
 
 def multivariate(figure: Figure, data: Data) -> None:
-    panels = _panels(figure, 4.6, 2, 3, sharex=True, sharey=True)
+    panels = _panels(figure, 4.4, 2, 3, sharex=True, sharey=True)
     for column, variance in zip(panels.T, np.unique(data["prior_variance"]), strict=True):
         part = _where(data, prior_variance=variance)
         for axes, name, ending in zip(column, ("One", "Two"), ("", "_two_sided"), strict=True):
@@ -131,7 +143,7 @@ def multivariate(figure: Figure, data: Data) -> None:
 
 
 def random_effects(figure: Figure, data: Data) -> None:
-    panels = _panels(figure, 3.6, 2, 4, sharex=True, sharey=True)
+    panels = _panels(figure, 3.45, 2, 4, sharex=True, sharey=True)
     designs = np.unique(np.c_[data["clusters"], data["cluster_size"]], axis=0)
     for column, (clusters, size) in zip(panels.T, designs, strict=True):
         for axes, parameter, marker in zip(column, ("slope", "variance"), "o^", strict=True):
@@ -144,7 +156,7 @@ def random_effects(figure: Figure, data: Data) -> None:
 
 
 def non_normal(figure: Figure, data: Data) -> None:
-    panels = _panels(figure, 3.5, 1, 2, sharey=True, squeeze=False)
+    panels = _panels(figure, 3.35, 1, 2, sharey=True, squeeze=False)
     for axes, model in zip(panels[0], ("exponential", "poisson"), strict=True):
         part = _where(data, model=model)
         _unit_square(axes, part["p_value"], part["posterior"], marker=".", markersize=2)

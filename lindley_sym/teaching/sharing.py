@@ -19,6 +19,8 @@ Job = Callable[[], dict[str, Any]]
 _PATIENCE = 600
 # Fewer theorems than this are done before other processes would have started.
 _MANY = 6
+# The one folder of the catalogue whose topics do not build on one another.
+_UNRELATED = "one_sided"
 
 
 def silent(jobs: Sequence[Any], _: str) -> Iterable[Any]:
@@ -35,14 +37,18 @@ def printed_theorems(
 
 
 def theorem_jobs(ids: Collection[str], style: Style, apart: Collection[str] = ()) -> list[Job]:
-    """One for each topic, since its theorems use one another. The longest start first."""
-    topics: dict[str, list[str]] = {}
+    """Theorems that use one another are one job, lest each process prove them for itself.
+
+    The longest jobs start first. The later a theorem is in the catalogue, the longer it takes.
+    """
+    places = {entry.id: place for place, entry in enumerate(theorems())}
+    groups: dict[str, list[str]] = {}
     for entry in theorems():
         if entry.id in ids:
-            topics.setdefault(entry.topic, []).append(entry.id)
-    # Of two topics with as many theorems, the later is the harder.
-    longest_first = sorted(topics.values(), key=len)[::-1]
-    return [partial(_laid_out, each, style, apart) for each in longest_first]
+            folder = entry.topic.partition(".")[0]
+            groups.setdefault(entry.topic if folder == _UNRELATED else folder, []).append(entry.id)
+    longest_first = sorted(groups.values(), key=lambda group: -sum(places[id] for id in group))
+    return [partial(_laid_out, group, style, apart) for group in longest_first]
 
 
 def _laid_out(ids: Iterable[str], style: Style, apart: Collection[str] = ()) -> dict[str, Printed]:
