@@ -15,9 +15,8 @@ from lindley_sym.kernel.algebra import Ratio, Reasoner, tends_to
 from lindley_sym.render.formulas import text
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Approach, Named
-from lindley_sym.symbolic.terms import free, literally, nodes, with_body
+from lindley_sym.symbolic.terms import free, literally, nodes
 from lindley_sym.tactics.groundwork.prover import FAILURES
-from lindley_sym.tactics.groundwork.single_rules import under
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.working.ledger import Ledger
 from lindley_sym.tactics.working.writing import (
@@ -79,18 +78,16 @@ class Desk:
         self.is_crowded = False
         self._names: dict[sp.Expr, Named] = {}
         # Desks at other places in the same step share these.
-        self._reasoner = cache(Context.reasoner)
-        self._under = cache(under)
         self._neat: dict[tuple[Context, sp.Expr, sp.Expr], sp.Expr] = {}
         self._limits: dict[tuple[Context, sp.Expr, Approach], sp.Expr | None] = {}
         self._spellings = cache(self._spellings_in)
 
     @property
     def reasoner(self) -> Reasoner:
-        return self._reasoner(self.context)
+        return self.ledger.reasoner(self.context)
 
     def inside(self, node: sp.Expr) -> "Desk":
-        return self.but(context=self._under(self.context, with_body(node, sp.S.One)))
+        return self.but(context=self.ledger.inside(self.context, node))
 
     def but(self, **changes: object) -> "Desk":
         """A desk with another `context` or `goal`, or one that `is_crowded`."""
@@ -161,7 +158,7 @@ class Desk:
 
     def _spellings_in(self, context: Context, goal: sp.Expr) -> dict[Ratio, sp.Expr]:
         found: dict[Ratio, sp.Expr] = {}
-        reasoner = self._reasoner(context)
+        reasoner = self.ledger.reasoner(context)
         for part in visible(goal):
             with suppress(*FAILURES):
                 if _is_rational(part) and reasoner.is_defined(part):

@@ -51,7 +51,7 @@ def working(fact: Fact) -> tuple[Step, ...]:
             return _checked(desk, fact, _telling(claim, _planned(desk, fact)))
     except OutOfTime:
         check_time()
-    except Exception:  # SymPy fails in many ways. It only guesses, and the step is proved already.
+    except FAILURES:  # The lines are only guesses, and the step is proved already.
         pass
     return (Step(fact, gist(fact)),)
 

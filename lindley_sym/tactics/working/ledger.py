@@ -1,23 +1,35 @@
 """What is known of a step's integrals, sums, limits and derivatives, so that none is found twice.
 
 The step's own proof has the value of each binder on its two sides. A line of working mostly has the
-same ones with other constants, and so follows from the line before without a search.
+same ones with other constants, and so follows from the line before without a search. The proof also
+has the antiderivatives, as the witnesses of the kernel's rule.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain, product
 
 import sympy as sp
 
 from lindley_sym import kernel
-from lindley_sym.kernel import Claim, Context, Fact, equal
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.algebra import is_infinite, ranges_alike
 from lindley_sym.symbolic.literal import inert
-from lindley_sym.symbolic.terms import BINDERS, RANGES, identity, is_finite_sum, scope_of
+from lindley_sym.symbolic.terms import (
+    BINDERS,
+    RANGES,
+    identity,
+    is_finite_sum,
+    range_of,
+    scope_of,
+    with_body,
+)
 from lindley_sym.tactics.groundwork.prover import FAILURES
 from lindley_sym.tactics.groundwork.single_rules import binders, under
+from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.tidy import constant_ratio
+from lindley_sym.tactics.integrals.methods import Integrator
 from lindley_sym.tactics.reasons import grounds
 from lindley_sym.tactics.search import Search
 from lindley_sym.tactics.sums.summation import is_about_data
@@ -29,10 +41,15 @@ Entry = tuple[sp.Expr, tuple[Fact, ...]]
 class Ledger:
     def __init__(self, step: Fact) -> None:
         self.search = Search()
+        self.reasoner, self._under = cache(Context.reasoner), cache(under)
         self._entries: list[tuple[tuple[Claim, ...], Entry]] = []
         self._substitutions: list[tuple[sp.Expr, sp.Expr, sp.Expr]] = []
+        self._integrated = witnesses(step, kernel.by_antiderivative)
         for fact in grounds(step):
             self.record(fact)
+
+    def inside(self, context: Context, node: sp.Expr) -> Context:
+        return self._under(context, with_body(node, sp.S.One))
 
     def record(self, fact: Fact) -> None:
         """Keep it, if it is the value of a binder."""
@@ -46,11 +63,20 @@ class Ledger:
     def value(self, context: Context, node: sp.Expr) -> Fact:
         return self._recalled(context, node) or self.search.value(context, node)
 
+    def primitive(self, context: Context, node: sp.Expr) -> sp.Expr:
+        """An antiderivative of the integrand: the proof's own, if it integrated a multiple."""
+        for other, _, primitive, _ in self._integrated:
+            with suppress(*FAILURES):
+                if ranges_alike(node, other):
+                    return self._ratio(context, node, other) * primitive
+        for found in Integrator(context, node).candidates(plain(range_of(node).body)):
+            return found
+        raise Rejected("no antiderivative was found")
+
     def is_termwise(self, context: Context, limit: sp.Expr) -> bool:
         """Whether the proof took this limit of a sum term by term, without summing it."""
         fact = self._recalled(context, limit)
-        rules = (each.origin[0] for each in grounds(fact) if each.origin) if fact else ()
-        return kernel.limit_of_sum in rules
+        return fact is not None and bool(witnesses(fact, kernel.limit_of_sum))
 
     def _recalled(self, context: Context, node: sp.Expr) -> Fact | None:
         for other, facts in self._known(context):
@@ -112,13 +138,23 @@ class Ledger:
 
     def _multiple(self, context: Context, node: sp.Expr, other: sp.Expr) -> Fact:
         """`node` is a constant times `other`, term by term."""
-        (body, variables, _), known = scope_of(node), scope_of(other)[0]
-        inner = under(Context(context.assumptions), node)
+        body, known = scope_of(node)[0], scope_of(other)[0]
+        inner = self.inside(Context(context.assumptions), node)
         if type(node) not in RANGES and binders(body, known) and not other.has(node):
             return kernel.termwise(context, equal(node, other), self.link(inner, body, known))
-        factor = constant_ratio(inner.reasoner(), body, known, *variables)
+        factor = self._ratio(Context(context.assumptions), node, other)
         pointwise = kernel.deduce(inner, equal(body, inert(sp.Mul, factor, known)))
         return kernel.termwise(context, equal(node, inert(sp.Mul, factor, other)), pointwise)
+
+    def _ratio(self, context: Context, node: sp.Expr, other: sp.Expr) -> sp.Expr:
+        (body, variables, _), reasoner = scope_of(node), self.reasoner(self.inside(context, node))
+        return constant_ratio(reasoner, body, scope_of(other)[0], *variables)
+
+
+def witnesses(fact: Fact, rule: object) -> list[tuple]:
+    """What the kernel's `rule` was given, each time that the proof of `fact` applied it."""
+    origins = (each.origin for each in grounds(fact) if each.origin)
+    return [arguments[1:] for applied, arguments, _ in origins if applied is rule]
 
 
 def _is_value(claim: Claim) -> bool:

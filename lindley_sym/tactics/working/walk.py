@@ -42,14 +42,13 @@ _METHODS: dict[type, tuple[Method, ...]] = {
         integrals.by_parts_towards_the_goal,
         densities.through_a_tail,
         derivatives.as_a_derivative,
-        densities.completing_the_square,
         densities.normal_integral,
         densities.gamma_integral,
         densities.beta_integral,
         densities.student_integral,
         integrals.by_symmetry,
-        densities.into_a_family,
         integrals.term_by_term,
+        densities.into_a_family,
         integrals.constants_outside,
         integrals.by_parts,
         integrals.by_antiderivative,
@@ -150,7 +149,7 @@ def _hides_work(desk: Desk, name: Named) -> bool:
 def _script(desk: Desk, node: sp.Expr, depth: int) -> list[Line]:
     if is_wanted(desk, node):
         return []
-    for method in (_from_inside, *_METHODS[type(node)]) if depth else ():
+    for method in (derivatives.directly, _from_inside, *_METHODS[type(node)]) if depth else ():
         with suppress(*FAILURES):
             found = method(desk, node)
             if found and spelling(found[-1].formula) != spelling(node):

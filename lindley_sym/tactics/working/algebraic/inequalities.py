@@ -4,15 +4,16 @@ from contextlib import suppress
 
 import sympy as sp
 
-from lindley_sym.kernel import Claim, Fact
+from lindley_sym.kernel import Claim, Fact, by_antiderivative
 from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.terms import INFINITIES, free, literally, over, range_of
 from lindley_sym.tactics.groundwork.prover import FAILURES
 from lindley_sym.tactics.groundwork.single_rules import under
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.integrals.definite import by_primitive
-from lindley_sym.tactics.reasons import gist, grounds
+from lindley_sym.tactics.reasons import gist
 from lindley_sym.tactics.working.desk import Desk, Line, say
+from lindley_sym.tactics.working.ledger import witnesses
 from lindley_sym.tactics.working.writing import as_power, fraction, minus, plus, terms, times
 
 _SIGN_WORDS = {">": "positive", ">=": "never negative", "<": "negative", "<=": "never positive"}
@@ -47,8 +48,7 @@ def _by_difference(desk: Desk, fact: Fact, start: sp.Expr, end: sp.Expr) -> list
 def _by_slope(desk: Desk, fact: Fact, start: sp.Expr, end: sp.Expr) -> list[Line]:
     """Integrate the slope of the difference from a point at which the sides meet."""
     gap = minus(start, end)
-    areas = (each.claim.left for each in grounds(fact) if each.rule.startswith("fundamental"))
-    ranges = [range_of(area)[2:] for area in areas]
+    ranges = [range_of(area)[2:] for area, *_ in witnesses(fact, by_antiderivative)]
     guesses = [pair for ends in ranges for pair in (ends, ends[::-1])]
     guesses += [(point, x) for x in sorted(free(gap), key=str) for point in (sp.S.Zero, sp.S.One)]
     for point, x in dict.fromkeys(guesses):

@@ -1,7 +1,7 @@
 """The statistician's way with an integral: recognise a density."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 
 import sympy as sp
 
@@ -9,7 +9,6 @@ from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Named
 from lindley_sym.symbolic.terms import INFINITIES, free, over, range_of, with_body
-from lindley_sym.tactics.groundwork.prover import FAILURES
 from lindley_sym.tactics.guessing.algebra import is_polynomial_in
 from lindley_sym.tactics.guessing.families import Recogniser
 from lindley_sym.tactics.integrals.exchange import opened_tail, other_order
@@ -51,15 +50,18 @@ _KERNEL = "recognise, up to a constant, {} density, which integrates to 1"
 _MOMENTS = ("total mass 1", "mean 0", "variance 1", "third moment 0", "fourth moment 3")
 
 
+def _cancelled(desk: Desk, expr: sp.Expr) -> sp.Expr:
+    """The kernel's normal form is much the quicker, but it forgets names."""
+    return desk.neat(expr) if expr.has(Named) else desk.reasoner.normal(expr).expr
+
+
 def _recognised(
     desk: Desk, node: sp.Expr, family: Callable[[Recogniser, sp.Expr], tuple], w: sp.Expr
 ) -> list[sp.Expr]:
     """The parameters of the integrand, as a density of w."""
     inner, (body, x, _, _) = desk.inside(node), range_of(node)
-    reasoner = inner.reasoner
-    # The kernel's normal form is much the quicker, but it forgets names.
-    simplify = inner.neat if body.has(Named) else lambda expr: reasoner.normal(expr).expr
-    return list(map(inner.neat, family(Recogniser(body, x, simplify, reasoner.derivative), w)))
+    recogniser = Recogniser(body, x, partial(_cancelled, inner), inner.reasoner.derivative)
+    return list(map(inner.neat, family(recogniser, w)))
 
 
 def _spans(desk: Desk, node: sp.Expr, low: sp.Expr | int, high: sp.Expr | int) -> bool:
@@ -145,10 +147,10 @@ def beta_integral(desk: Desk, node: sp.Expr) -> list[Line]:
 
 def student_integral(desk: Desk, node: sp.Expr) -> list[Line]:
     body, x, _, _ = range_of(node)
-    (base, exponent), *others = powers_in(gathered(desk.inside(node), body, x)[1])
-    if others or not _spans(desk, node, -sp.oo, sp.oo) or exponent == -1:
+    powers = powers_in(gathered(desk.inside(node), body, x)[1])
+    if len(powers) != 1 or not _spans(desk, node, -sp.oo, sp.oo) or powers[0][1] == -1:
         return []
-    df, location, squared_scale = _recognised(desk, node, Recogniser.student, base)
+    df, location, squared_scale = _recognised(desk, node, Recogniser.student, powers[0][0])
     half, next_half = (desk.neat(each / 2) for each in (df, df + 1))
     spread = desk.neat(df * squared_scale)
     standard = plus(1, divided(power(deviation(desk, x, location), 2), spread))
@@ -158,22 +160,14 @@ def student_integral(desk: Desk, node: sp.Expr) -> list[Line]:
     return _whole_density(desk, node, kernel, total, name)
 
 
-def _weight_and_exponent(desk: Desk, node: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    body, x, _, _ = range_of(node)
-    rest = gathered(desk.inside(node), body, x)[1]
-    return divided(rest, power(sp.E, _exponent(rest))), _exponent(rest)
-
-
 def _exponent(product: sp.Expr) -> sp.Expr:
     return plus(*(factor.args[0] for factor in fraction(product).top if type(factor) is sp.exp))
 
 
-def completing_the_square(desk: Desk, node: sp.Expr) -> list[Line]:
-    _, x, _, _ = range_of(node)
-    weight, exponent = _weight_and_exponent(desk, node)
-    form = quadratic(desk, exponent, x)
-    if is_square(exponent, x) or form.scale > 0:
-        return []
+def _completing_the_square(
+    desk: Desk, node: sp.Expr, weight: sp.Expr, exponent: sp.Expr
+) -> list[Line]:
+    form = quadratic(desk, exponent, x := range_of(node).variable)
     if prepared := constants_outside(desk, node):
         return prepared
     mean = desk.named(form.centre(desk), "mcw")
@@ -196,12 +190,13 @@ def completing_the_square(desk: Desk, node: sp.Expr) -> list[Line]:
 
 
 def normal_integral(desk: Desk, node: sp.Expr) -> list[Line]:
-    """The exponent is a square already."""
     body, x, _, _ = range_of(node)
-    weight, exponent = _weight_and_exponent(desk, node)
+    height, rest = gathered(desk.inside(node), body, x)
+    exponent = _exponent(rest)
+    weight, form = divided(rest, power(sp.E, exponent)), quadratic(desk, exponent, x)
     if not is_square(exponent, x):
-        return []
-    mean, variance = _recognised(desk, with_body(node, power(sp.E, exponent)), Recogniser.normal, x)
+        return [] if form.scale > 0 else _completing_the_square(desk, node, weight, exponent)
+    mean, variance = form.centre(desk), desk.neat(_cancelled(desk, -1 / (2 * form.scale * form.a)))
     if not desk.holds(variance, ">"):
         return []
     whole = _spans(desk, node, -sp.oo, sp.oo)
@@ -216,7 +211,6 @@ def normal_integral(desk: Desk, node: sp.Expr) -> list[Line]:
     if not all(x in free(term) for term in terms(_exponent(apart(body, x)[1]))):
         return constants_outside(desk, node)
     deviate = desk.root(variance)
-    height = gathered(desk.inside(node), body, x)[0]
     constant = desk.shorter(times(height, total))
     if (mean, variance) != (0, 1):
         return _standardised(desk, node, constant, weight, mean, deviate)
@@ -252,37 +246,21 @@ def _standardised(
     return [Line(times(constant, moved), "substitute {}", say_substitution(z, score, x, sd))]
 
 
-def _variables(desk: Desk, node: sp.Expr) -> Iterator[sp.Expr]:
-    """Functions of the variable in which the integrand is of a known family."""
-    body, x, low, high = range_of(node)
-    _, exponent = _weight_and_exponent(desk, node)
-    for part in parts(exponent):
-        if type(part) is sp.log and x in free(part):
-            yield part
-    for term in terms(exponent):
-        with suppress(*FAILURES):
-            if x in free(w := times(-1, term)) and apart(w, x)[1] != x:
-                shape, rate = _recognised(desk, node, Recogniser.gamma, w)
-                yield from [w] * (rate == 1 and not _is_small(shape, 1) and desk.holds(shape, ">"))
-    shares = []
-    if low not in INFINITIES and high not in INFINITIES and not _spans(desk, node, 0, 1):
-        shares.append(divided(minus(x, low), desk.neat(high - low)))
-    for base, _ in powers_in(body):
-        varying = plus(*(term for term in terms(base) if x in free(term)))
-        shares += [divided(varying, base)] * (
-            varying != 0 and len(terms(varying)) < len(terms(base))
-        )
-    for w in shares:
-        with suppress(*FAILURES):
-            shapes = _recognised(desk, node, Recogniser.beta, w)
-            if 1 not in shapes and not all(shape.is_Integer for shape in shapes):
-                yield w
-
-
 def into_a_family(desk: Desk, node: sp.Expr) -> list[Line]:
-    for w in _variables(desk, node):
-        with suppress(*FAILURES):
-            return constants_outside(desk, node) or substitution(desk, node, w)
+    """Where the antiderivative is a distribution function, its argument is the new variable."""
+    (body, x, _, _), inner = range_of(node), desk.inside(node)
+    exponent = _exponent(gathered(inner, body, x)[1])
+    for tail in parts(desk.ledger.primitive(desk.context, node)):
+        choices = []
+        if isinstance(tail, functions.NormalTail):
+            choices = [part for part in parts(exponent) if type(part) is sp.log and part.has(x)]
+        elif isinstance(tail, functions.GammaTail):
+            curved = (term for term in terms(exponent) if apart(term, x)[1] != x)
+            choices = [times(-1, term) for term in curved if inner.same(-term, tail.args[0])]
+        elif isinstance(tail, functions.BetaTail) and not inner.same(tail.args[0], x):
+            choices = [inner.neat(tail.args[0])]
+        if choices and not body.has(functions.Tail):
+            return constants_outside(desk, node) or substitution(desk, node, choices[0])
     return []
 
 

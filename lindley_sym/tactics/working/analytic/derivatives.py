@@ -4,6 +4,7 @@ import sympy as sp
 
 from lindley_sym.symbolic.terms import derivative_of, free, literally, range_of, scope_of, with_body
 from lindley_sym.tactics.guessing.algebra import is_polynomial_in
+from lindley_sym.tactics.sums.summation import is_about_data
 from lindley_sym.tactics.working.algebraic.powers import expanded_logarithms
 from lindley_sym.tactics.working.analytic.integrals import OUTSIDE, constants_outside
 from lindley_sym.tactics.working.desk import Desk, Line, by_algebra, say
@@ -65,9 +66,6 @@ def _at_once(desk: Desk, term: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
 
 def by_the_rules(desk: Desk, node: sp.Expr) -> list[Line]:
     body, (x,), _ = scope_of(node)
-    if type(body) is sp.Integral and not desk.reasoner.derivative(body, x).has(sp.Integral):
-        value = desk.reasoner.derivative(body, x)
-        return [Line(desk.shorter(value), "the fundamental theorem of calculus")]
 
     def slope(term: sp.Expr) -> sp.Expr:
         constant, shape = apart(term, x)
@@ -120,6 +118,17 @@ def as_a_derivative(desk: Desk, node: sp.Expr) -> list[Line]:
                 move = "differentiating in {} under the integral sign brings down the logarithm"
                 return [Line(times(rate**-order, derived), move, say("{}", shape))]
     return []
+
+
+def directly(desk: Desk, node: sp.Expr) -> list[Line]:
+    """A sum over data, or an integral up to the variable, need not be worked out first."""
+    body, (x, *_), _ = scope_of(node)
+    if type(node) is not sp.Derivative or type(body) not in (sp.Sum, sp.Integral):
+        return []
+    if type(body) is sp.Sum or x in free(range_of(body).body):
+        return under_the_sign(desk, node) if is_about_data(body) else []
+    value = desk.shorter(desk.reasoner.derivative(body, x))
+    return [Line(value, "the fundamental theorem of calculus")]
 
 
 def under_the_sign(desk: Desk, node: sp.Expr) -> list[Line]:

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import sympy as sp
 
-from lindley_sym.kernel import Rejected
 from lindley_sym.kernel.algebra import end_approaches, end_limits, ranges_alike, tends_to
 from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.literal import difference
@@ -14,7 +13,6 @@ from lindley_sym.tactics.groundwork.single_rules import binders
 from lindley_sym.tactics.guessing.algebra import is_polynomial_in, plain
 from lindley_sym.tactics.guessing.equations import inverse
 from lindley_sym.tactics.integrals.definite import first_break
-from lindley_sym.tactics.integrals.methods import Integrator
 from lindley_sym.tactics.working.algebraic.powers import (
     Power,
     distributed,
@@ -194,10 +192,8 @@ def _path(
     return path, desk.neat(direction * desk.reasoner.derivative(path, u))
 
 
-def _primitive(desk: Desk, node: sp.Expr, body: sp.Expr) -> sp.Expr:
-    for found in Integrator(desk.context, node).candidates(plain(body)):
-        return desk.inside(node).neat(found)
-    raise Rejected("no antiderivative was found")
+def _primitive(desk: Desk, node: sp.Expr) -> sp.Expr:
+    return desk.inside(node).neat(desk.ledger.primitive(desk.context, node))
 
 
 def _bracket(desk: Desk, node: sp.Expr, function: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
@@ -234,7 +230,7 @@ def by_parts(desk: Desk, node: sp.Expr, any_power: bool = False) -> list[Line]:
             rest = divided(body, u)
             if as_power(u)[0] == x and rest in waves and not _is_linear(inner, rest.args[0], x):
                 u, rest = power(x, as_power(u)[1] - 1), times(x, rest)
-            v = _primitive(desk, node, rest)
+            v = _primitive(desk, with_body(node, rest))
             if u == 1 or any(isinstance(p, Tail | sp.log) for p in parts(v)):
                 continue
             slope = inner.neat(inner.reasoner.derivative(u, x))
@@ -258,7 +254,7 @@ def by_antiderivative(desk: Desk, node: sp.Expr) -> list[Line]:
     body, x, low, high = range_of(node)
     if x not in free(body):
         return [Line(times(body, desk.neat(minus(high, low))), "the integrand is constant")]
-    function = _primitive(desk, node, body)
+    function = _primitive(desk, node)
     if any(isinstance(part, Tail) for part in parts(function)) and not body.has(Tail):
         return []
     bracket, rise = _bracket(desk, node, function)

@@ -1,11 +1,10 @@
 """The moves for sums and products: standard series, and sums over data."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy as sp
 
-from lindley_sym.kernel import Rejected, integer
+from lindley_sym.kernel import Fact, Rejected, integer
 from lindley_sym.kernel.lemmas import identities
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Element, Named
@@ -24,6 +23,7 @@ from lindley_sym.tactics.working.writing import (
     as_power,
     beside,
     divided,
+    each_factor,
     minus,
     plus,
     power,
@@ -33,63 +33,39 @@ from lindley_sym.tactics.working.writing import (
 )
 
 _OUTSIDE = "take the constants outside, and collect the powers with {} in the exponent"
+_NAMES = {
+    identities.EXPONENTIAL_SERIES: "the exponential series",
+    identities.BINOMIAL_SUM: "the binomial theorem",
+    identities.NEGATIVE_BINOMIAL_SERIES: "the negative binomial series",
+}
 _WRITTEN_OUT = 6
 _MAX_ORDER = 3
 _POWER_SUMS = {1: "the first whole numbers", 2: "the first squares", 3: "the first cubes"}
 
 
 class Series(NamedTuple):
-    """Its terms from index 0 to `last` add up to `total`."""
+    """A sum that the kernel cites, at these `values` of its letters. It starts from index 0."""
 
-    term: Callable[[sp.Expr], sp.Expr]
-    last: sp.Expr
-    total: sp.Expr
-    name: str
-    # The series whose term at i − 1 is this one's at i, times i, but for a constant.
-    lowered: Callable[[], "Series"]
+    desk: Desk
+    identity: Fact
+    values: dict[sp.Symbol, sp.Expr]
 
+    def at(self, formula: sp.Expr, index: sp.Expr = identities.k) -> sp.Expr:
+        return self.desk.neat(literally(formula, self.values | {identities.k: index}))
 
-def _exponential(z: sp.Expr) -> Series:
-    return Series(
-        lambda i: divided(power(z, i), factorial(i)),
-        sp.oo,
-        power(sp.E, z),
-        "the exponential series",
-        lambda: _exponential(z),
-    )
+    def term(self, index: sp.Expr) -> sp.Expr:
+        def written(factor: sp.Expr) -> sp.Expr:
+            arguments = (self.at(argument, index) for argument in factor.args)
+            return power(*arguments) if factor.is_Pow else inert(type(factor), *arguments)
 
+        factors = range_of(self.identity.claim.left).body.args
+        return each_factor(beside(*sorted(factors, key=lambda factor: factor.is_Pow)), written)
 
-def _binomial(desk: Desk, n: sp.Expr, x: sp.Expr, y: sp.Expr) -> Series:
-    return Series(
-        lambda i: times(inert(sp.binomial, n, i), power(x, i), power(y, desk.neat(n - i))),
-        n,
-        power(plus(x, y) if not y.is_Add else inert(sp.Add, x, y), n),
-        "the binomial theorem",
-        lambda: _binomial(desk, desk.neat(n - 1), x, y),
-    )
-
-
-def _negative_binomial(desk: Desk, r: sp.Expr, z: sp.Expr) -> Series:
-    return Series(
-        lambda i: times(inert(sp.binomial, desk.neat(i + r - 1), i), power(z, i)),
-        sp.oo,
-        divided(1, power(minus(1, z), r)),
-        "the negative binomial series",
-        lambda: _negative_binomial(desk, desk.neat(r + 1), z),
-    )
-
-
-def _recognised(desk: Desk, term: Term) -> tuple[Series, sp.Expr]:
-    """The series, and by how much its index exceeds the sum's."""
-    for standard in standards(term):
-        value = {letter.name: desk.neat(each) for letter, each in standard.values.items()}
-        if standard.identity is identities.EXPONENTIAL_SERIES:
-            return _exponential(value["x"]), standard.shift
-        if standard.identity is identities.BINOMIAL_SUM:
-            return _binomial(desk, value["n"], value["x"], value["y"]), standard.shift
-        if standard.identity is identities.NEGATIVE_BINOMIAL_SERIES:
-            return _negative_binomial(desk, value["r"], value["x"]), standard.shift
-    raise Rejected("this is not a standard series")
+    def lowered(self, order: int) -> "Series":
+        """Its term at i − `order` is this one's at i, times i (i − 1)…, but for a constant."""
+        steps = {identities.n: -order, identities.r: order}
+        moved = {x: self.desk.neat(value + steps.get(x, 0)) for x, value in self.values.items()}
+        return self._replace(values=moved)
 
 
 def written_out(desk: Desk, node: sp.Expr) -> list[Line]:
@@ -164,34 +140,36 @@ def _constant(desk: Desk, node: sp.Expr, body: sp.Expr, shape: sp.Expr) -> sp.Ex
 def standard_series(desk: Desk, node: sp.Expr) -> list[Line]:
     body, k, low, high = range_of(node)
     term = Term(desk.inside(node).reasoner, plain(body), k)
-    series, shift = _recognised(desk, term)
+    if (standard := next((s for s in standards(term) if s.identity in _NAMES), None)) is None:
+        return []
+    values = {letter: desk.neat(value) for letter, value in standard.values.items()}
+    series, shift = Series(desk, standard.identity, values), standard.shift
     index, first = desk.neat(k + shift), desk.neat(low + shift)
-    if not (first in range(_MAX_ORDER + 1) and desk.same(high + shift, series.last)):
+    last = series.at(range_of(series.identity.claim.left).high)
+    if not (first in range(_MAX_ORDER + 1) and desk.same(high + shift, last)):
         return []
     weights = _falling_weights(desk, term.polynomial * term.hidden, k, -shift)
     if len(weights) > 1:
         return _split(desk, node, term, index, weights)
     if order := max(weights):
-        for _ in range(order):
-            series = series.lowered()
-        shorter = over(
-            sp.Sum, series.term(desk.neat(index - order)), k, max(first, order) - shift, high
-        )
-        constant = _constant(desk, shorter, body, range_of(shorter).body)
+        shape = series.lowered(order).term(desk.neat(index - order))
+        shorter = over(sp.Sum, shape, k, max(first, order) - shift, high)
+        constant = _constant(desk, shorter, body, shape)
         move = "drop any term that is 0, and " * bool(first < order) + "cancel {} in the factorial"
         return [Line(times(constant, shorter), move, say("{}", _falling(desk, index, order)))]
     constant = _constant(desk, node, body, series.term(index))
     if shift != 0:
         j = desk.letter("jimr")
-        moved = over(sp.Sum, series.term(j), j, first, series.last)
+        moved = over(sp.Sum, series.term(j), j, first, last)
         cancelled = times(constant, with_body(node, series.term(index)))
         return [
             Line(cancelled, "cancel what can be, and take the constants outside"),
             Line(times(constant, moved), "shift the index: {}", say("{} = {}", j, index)),
         ]
     missing = [desk.neat(series.term(sp.Integer(i))) for i in range(first)]
-    total = plus(series.total, *(times(-1, each) for each in missing))
-    move = series.name + ", less the terms that are missing" * bool(missing)
+    whole = raised(desk, *as_power(rewritten(series.identity.claim.right, values.get)))
+    total = plus(whole, *(times(-1, each) for each in missing))
+    move = _NAMES[series.identity] + ", less the terms that are missing" * bool(missing)
     return [
         Line(times(constant, with_body(node, series.term(k))), _OUTSIDE, say("{}", k)),
         Line(beside(constant, total), move),
