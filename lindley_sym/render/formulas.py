@@ -88,7 +88,7 @@ class Typesetter:
             return printer.related(left, formula.relation, right)
         if isinstance(formula, tuple):
             comma = boxes.solid(r",\qquad ", 2.6) if script.stacks else script.atom(",    ")
-            gap = comma, script.joint(Math("", ""), -1)
+            gap = comma, script.joint("", "", -1)
             parts = [part for claim in formula for part in (*gap, self.box(claim, script, room))]
             return boxes.row(parts[len(gap) :], Binding.RELATION)
         if isinstance(formula, Claim):
@@ -119,6 +119,8 @@ class Typesetter:
 
     def math(self, formula: Formula) -> Math:
         """`formula` as it stands in a sentence, free to break where a long one must."""
+        if self.format == "text":
+            return Math("", self.text(formula))
         box = self.box(formula, LATEX, self.width / 2, flat=True)
         first, *more = boxes.runs(box, _RUN)
         latex = r"\allowbreak ".join((first, *("{}" * (run[0] in "+-") + run for run in more)))
@@ -126,22 +128,14 @@ class Typesetter:
 
     def display(self, first: Formula, rows: Sequence[Row]) -> Display:
         room = self.width - _MARGIN - _RELATION
-        start = self.box(first, LATEX).width
-        # A short start shares its line with the first step, unless that would break a formula.
-        spare = room - start - _REASON * any(row.reason for row in rows)
-        short = bool(rows) and (
-            start < _RELATION
-            or (
-                (len(rows) == 1 or start < _SHORT_START)
-                and all(self.box(row.formula, LATEX).width <= spare for row in rows)
-            )
-        )
-        left = room - (start if short else _MARGIN)
         lead = self.box(first, UNICODE).width + 1
-        hangs = short and all(
-            lead <= _SHORT_START or lead + self.box(row.formula, UNICODE).width <= _COLUMNS
-            for row in rows
+        widths = (lead + self.box(row.formula, UNICODE).width for row in rows)
+        hangs = lead <= _SHORT_START or all(width <= _COLUMNS for width in widths)
+        short = (
+            bool(rows) and (hangs or self.format != "text") and self._is_short(first, rows, room)
         )
+        hangs &= short
+        left = room - (self.box(first, LATEX).width if short else _MARGIN)
         columns = _COLUMNS - (lead if hangs else 2)
         lines = (
             Line(
@@ -150,6 +144,14 @@ class Typesetter:
             for relation, formula, reason, details, label in rows
         )
         return Display(self.broken(first, room), tuple(lines), short, hangs)
+
+    def _is_short(self, first: Formula, rows: Sequence[Row], room: float) -> bool:
+        """A short start shares its line with the first step, unless that would break a formula."""
+        start = self.box(first, LATEX).width
+        if start < _RELATION or (len(rows) > 1 and start >= _SHORT_START):
+            return start < _RELATION
+        spare = room - start - _REASON * any(row.reason for row in rows)
+        return all(self.box(row.formula, LATEX).width <= spare for row in rows)
 
     def packed(self, claims: Iterable[Claim]) -> list[tuple[Claim, ...]]:
         """The claims in order, with as many to a line as fit."""

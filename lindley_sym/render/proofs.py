@@ -99,11 +99,6 @@ def _layouts(proofs: Proof | Iterable[Proof], style: Style) -> list[Layout]:
     return [Layout(proof, style, place) for place, proof in enumerate(chosen)]
 
 
-def layouts(proofs: Proof | Iterable[Proof], style: Style) -> list[Layout]:
-    require_renamed(laid := _layouts(proofs, style), style)
-    return laid
-
-
 def require_renamed(proofs: Sequence[Layout | Printed], style: Style) -> None:
     for old in style.rename if proofs else ():
         if not any(old in proof.renamed for proof in proofs):
@@ -114,10 +109,12 @@ def require_renamed(proofs: Sequence[Layout | Printed], style: Style) -> None:
 def to_json(
     proofs: Proof | Iterable[Proof], rename: Mapping[str, str] | None = None
 ) -> list[dict[str, Any]]:
-    return list(map(describe, layouts(proofs, Style(rename=rename or {}))))
+    style = Style(rename=rename or {})
+    require_renamed(layouts := _layouts(proofs, style), style)
+    return list(map(_described, layouts))
 
 
-def describe(layout: Layout) -> dict[str, Any]:
+def _described(layout: Layout) -> dict[str, Any]:
     """A proof as JSON: assumptions in plain text, and formulas in LaTeX."""
     proof, typesetter = layout.proof, layout.typesetter
 

@@ -8,7 +8,7 @@ import sympy as sp
 from lindley_sym.render.documents.document import Inline, Math, joined
 from lindley_sym.render.formulas import Typesetter
 from lindley_sym.render.mathematics.glyphs import outside_brackets
-from lindley_sym.render.mathematics.printer import RELATIONS
+from lindley_sym.render.mathematics.printer import relation_sign
 from lindley_sym.symbolic.claims import INTEGER, MIRRORED, POSITIVE_DEFINITE, Claim
 from lindley_sym.symbolic.notation import Each
 
@@ -42,7 +42,7 @@ def phrases(claims: Iterable[Claim], typesetter: Typesetter, nouns: bool = False
     for (_, *rest), starts in groups.items():
         parts = [typesetter.math(start) for start in starts]
         written = [Math(", ".join(p.latex for p in parts), ", ".join(p.text for p in parts))]
-        written += (RELATIONS[p] if isinstance(p, str) else typesetter.math(p) for p in rest)
+        written += (relation_sign(p) if isinstance(p, str) else typesetter.math(p) for p in rest)
         said.append(Math(" ".join(w.latex for w in written), " ".join(w.text for w in written)))
     said += (typesetter.math(c if isinstance(c.left, Each) else _mirrored(c)) for c in about_lists)
     said += ((typesetter.math(c.left), " finite" if nouns else " exists") for c in existences)

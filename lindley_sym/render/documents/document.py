@@ -3,7 +3,6 @@
 A plain `str` is a sentence, in which `prose` finds what is marked as mathematics.
 """
 
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, dataclass_transform
@@ -170,18 +169,13 @@ class Notes(_Part):
 
 
 class Figure(_Part):
-    """`image` is a PDF for LaTeX, and an SVG for HTML and Markdown."""
+    """`image` is a PDF for LaTeX, and an SVG for HTML."""
 
     image: bytes
     caption: Inline
     label: str
     # What the picture shows, for a reader who cannot see it.
     description: str
-
-    @property
-    def address(self) -> str:
-        """The SVG as a link that holds it, so that a page needs no other file."""
-        return f"data:image/svg+xml;base64,{b64encode(self.image).decode()}"
 
 
 Block: TypeAlias = (

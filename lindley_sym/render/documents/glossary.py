@@ -1,8 +1,9 @@
 """Which names a reader has yet to be told the meaning of, and what the standard signs mean."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
 
 import sympy as sp
 
@@ -33,18 +34,18 @@ SIGNS: dict[type, Inline] = {
 }
 
 
-def visible(formula: sp.Basic) -> Iterator[sp.Basic]:
-    """The parts of `formula` that are printed: a name hides its body."""
-    yield formula
+@lru_cache(maxsize=1 << 13)
+def visible(formula: sp.Basic) -> tuple[sp.Basic, ...]:
+    """The names, functions and constants that are printed in `formula`: a name hides its body."""
+    own = [formula] if isinstance(formula, Named | sp.Function | sp.NumberSymbol | Summary) else []
     if isinstance(formula, Summary):
         formula = formula.spelled
-    for part in formula.shown if isinstance(formula, Named) else formula.args:
-        yield from visible(part)
+    inside = formula.shown if isinstance(formula, Named) else formula.args
+    return tuple(dict.fromkeys(chain(own, *map(visible, inside))))
 
 
 def names_in(formula: sp.Basic) -> list[Named]:
-    names = (part for part in visible(formula) if isinstance(part, Named))
-    return [name for name in dict.fromkeys(names) if not is_between_ends(name)]
+    return [part for part in visible(formula) if type(part) is Named and not is_between_ends(part)]
 
 
 def signs_in(formulas: Iterable[sp.Basic], taken: Collection[str] = ()) -> list[Inline]:
@@ -61,8 +62,8 @@ def explained(steps: Sequence[Step]) -> list[Named]:
     """The names that need no definition, because a step or its reason shows what they mean."""
     formulas = formulas_of(steps)
     reasons = " ".join(step.reason for step in steps)
-    names = (name for formula in formulas for name in names_in(formula))
-    in_reasons = [n for n in names if re.search(rf"(?<!\w){re.escape(n.text)} =", reasons)]
+    defined = (name for name in names_in(sp.Tuple(*formulas)) if f"{name.text} =" in reasons)
+    in_reasons = [n for n in defined if re.search(rf"(?<!\w){re.escape(n.text)} =", reasons)]
     return [*_unfolded(formulas), *in_reasons]
 
 

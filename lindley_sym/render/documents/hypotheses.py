@@ -11,13 +11,14 @@ from lindley_sym.render.chains import Proof
 from lindley_sym.render.documents import conditions
 from lindley_sym.render.documents.document import Code, Inline, joined
 from lindley_sym.render.formulas import Typesetter, sides
-from lindley_sym.render.mathematics.alphabet import Alphabet
+from lindley_sym.symbolic.terms import free
 
 
-def beyond(claims: Sequence[Claim], given: Sequence[Claim]) -> list[Claim]:
+def beyond(claims: Sequence[Claim], given: tuple[Claim, ...]) -> list[Claim]:
     """Those of the `claims` that do not follow from what is `given`."""
-    extra = [claim for claim in claims if claim not in given]
-    return [claim for claim in extra if not Context(tuple(given)).reasoner().holds(claim)]
+    variables = frozenset().union(*map(free, given))
+    extra = (claim for claim in claims if claim not in given)
+    return [c for c in extra if not (free(c) <= variables and Context(given).reasoner().holds(c))]
 
 
 def statistics(proof: Proof) -> list[Claim]:
@@ -41,10 +42,9 @@ def clauses(proof: Proof, typesetter: Typesetter, but: Sequence[Claim] = ()) -> 
 def functions(proof: Proof, typesetter: Typesetter) -> dict[str, list]:
     """The names of the arbitrary functions in the results, by their kind."""
     kinds = defaultdict(list)
-    for variable in _stated(proof).names:
-        if isinstance(variable, UndefinedFunction):
-            kind = "non-negative function" if variable.is_nonnegative is True else "function"
-            kinds[kind].append(typesetter.names[variable])
+    for variable in _stated(proof, typesetter, UndefinedFunction):
+        kind = "non-negative function" if variable.is_nonnegative is True else "function"
+        kinds[kind].append(typesetter.names[variable])
     return kinds
 
 
@@ -56,16 +56,16 @@ def letters(typesetter: Typesetter) -> list[Inline]:
     return said + [(names[variable], " stands for ", Code(variable.name)) for variable in marked]
 
 
-def _stated(proof: Proof) -> Alphabet:
-    return Alphabet(sides(tuple(fact.claim for fact in proof.results)))
+def _stated(proof: Proof, typesetter: Typesetter, kind: type) -> list[sp.Basic]:
+    stated = sp.Tuple(*sides(tuple(fact.claim for fact in proof.results)))
+    return [each for each in typesetter.names if isinstance(each, kind) and stated.has(each)]
 
 
 def _shapes(proof: Proof, typesetter: Typesetter) -> Iterator[Inline]:
     """Nothing else tells a matrix from a number."""
     by_shape = defaultdict(list)
-    for variable in _stated(proof).names:
-        if isinstance(variable, sp.MatrixSymbol):
-            by_shape[variable.shape].append(typesetter.names[variable])
+    for variable in _stated(proof, typesetter, sp.MatrixSymbol):
+        by_shape[variable.shape].append(typesetter.names[variable])
     for (rows, columns), names in by_shape.items():
         verb = " are " if names[1:] else " is "
         if columns == 1:

@@ -271,7 +271,7 @@ class Layout:
             remark = self.linked(step.remark)
             return ("“", remark, "”") if self.style.footer else remark
         # The formulas in a reason were written with no knowledge of the author's notation.
-        reason = prose.rename(step.reason, self.typesetter.alphabet.respelt())
+        reason = prose.rename(step.reason, self.typesetter.alphabet.respelt(step.fact.claim.sides))
         return self.linked(reason) if reason else ""
 
     def _details(self, step: Step) -> tuple[Block, ...]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 import sympy as sp
 
@@ -19,11 +18,6 @@ _IN_PLACE_OF_NUMBERS = re.compile(r"(?:the|both) lines? above|as above")
 
 def shown(step: Step | Chain) -> Claim | Reading:
     return step.reading or step.fact.claim
-
-
-def changed(step: Step, **fields: Any) -> Step:
-    """A copy of `step`, which does not search for its working again."""
-    return replace(step, explain=lambda: step.working, **fields)
 
 
 def is_relation(line: Claim | Reading) -> bool:
@@ -101,14 +95,14 @@ def numbered(chains: Sequence[Chain], lines: Sequence[Sequence[Step]]) -> list[l
 
     def label(chain: int, line: int) -> str:
         step = labelled[chain][line]
-        labelled[chain][line] = changed(step, label=step.label or f"line-{next(numbers)}")
+        labelled[chain][line] = replace(step, label=step.label or f"line-{next(numbers)}")
         return labelled[chain][line].label
 
     for index, (chain, steps) in enumerate(zip(chains, labelled, strict=True)):
         for place, step in enumerate(steps if places else ()):
             if not step.routine and (used := sorted(_places_beneath(step.fact, places))):
                 labels = [label(*each) for each in used]
-                steps[place] = changed(step, reason=_citing(step.reason, labels))
+                steps[place] = replace(step, reason=_citing(step.reason, labels))
         whole = {key_of(chain.fact): (index, len(steps) - 1)} if steps else {}
         each = {key_of(step.fact): (index, place) for place, step in enumerate(steps)}
         places = each | whole | places

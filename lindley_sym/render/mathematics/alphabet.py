@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 import sympy as sp
@@ -50,7 +51,7 @@ class Alphabet:
         self.bound: set[sp.Basic] = set()
         # What the constants and the named quantities are called.
         self._reserved: set[str] = set()
-        for node in nodes(sp.Tuple(*formulas)):
+        for node in frozenset().union(*map(_notable, formulas)):
             self._note(node)
         wanted = {parts(old): parts(new) for old, new in (rename or {}).items()}
         self._plain = {v: renamed(parts(v.name), wanted) for v in self.variables}
@@ -60,23 +61,19 @@ class Alphabet:
             if notation and variable.name in notation and parts(variable.name) not in wanted
         }
         self.names = self._spellings(own)
-        self.marked = [
-            variable
-            for variable, name in self.names.items()
-            if variable not in own and name != spell(self._plain[variable])
-        ]
+        self._unusual = [v for v, name in self.names.items() if name != spell(self._plain[v])]
+        self.marked = [variable for variable in self._unusual if variable not in own]
         self.texts = {name.text for name in self.names.values()} | self._reserved
         functions = [name for v, name in self.names.items() if isinstance(v, UndefinedFunction)]
         self.heads = HEADS | {form.strip() for f in functions for form in (f.latex, f.text)}
         for variable in own:
             self._refuse_if_misread(variable)
 
-    def respelt(self) -> dict[str, str]:
-        """The text of each variable in an author's notation, by its plain spelling."""
-        pairs = ((spell(self._plain[v]).text, name.text) for v, name in self.names.items())
-        return {
-            unicodedata.normalize("NFD", old): new for old, new in pairs if old not in self.texts
-        }
+    def respelt(self, formulas: Iterable[sp.Basic]) -> dict[str, str]:
+        """The text of each variable that is not plainly spelt, by its text in `formulas` alone."""
+        alone = Alphabet(formulas).names if self._unusual else {}
+        changed = (variable for variable in self._unusual if variable in alone)
+        return {unicodedata.normalize("NFD", alone[v].text): self.names[v].text for v in changed}
 
     def like_constants(self) -> list[Variable]:
         """The variables called e or π."""
@@ -153,6 +150,13 @@ class Alphabet:
             raise InputError(
                 f"{variable.name} cannot be printed as {name}, which already has a meaning here"
             )
+
+
+@lru_cache(maxsize=1 << 14)
+def _notable(formula: sp.Basic) -> frozenset[sp.Basic]:
+    """Its parts, but for arithmetic. The lines of a proof have most of them in common."""
+    is_arithmetic = formula.is_Add or formula.is_Mul or formula.is_Pow or formula.is_Number
+    return frozenset(() if is_arithmetic else [formula]).union(*map(_notable, formula.args))
 
 
 def _symbol_of(name: Named) -> str | None:

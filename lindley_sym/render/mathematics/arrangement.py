@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from lindley_sym.render.mathematics.spelling import parts
-from lindley_sym.symbolic.literal import add, inert, is_polynomial, multiply
+from lindley_sym.symbolic.literal import add, inert, is_polynomial, multiply, raised
 from lindley_sym.symbolic.notation import Element, Limit, Named
 
 OPERATORS = (sp.Integral, sp.Sum, sp.Product, sp.Derivative, sp.Limit, Limit)
@@ -48,6 +48,11 @@ def _is_numeric(part: sp.Expr) -> bool:
     return all(factor.is_Number for factor in sp.Mul.make_args(part))
 
 
+@_remembered
+def contains(expr: sp.Basic, kinds: tuple[type, ...]) -> bool:
+    return isinstance(expr, kinds) or any(contains(arg, kinds) for arg in expr.args)
+
+
 def is_negative(term: sp.Expr) -> bool:
     """Whether `term` is written with a minus sign in front."""
     while isinstance(term, sp.Mul):
@@ -71,13 +76,14 @@ def _is_plain(term: sp.Expr) -> bool:
     return all(base.is_Atom or isinstance(base, Named | Element) for base in bases)
 
 
+@_remembered
 def _term_rank(term: sp.Expr) -> tuple:
     shown = _shown_symbols(term)
     letters = sorted(map(_symbol_rank, shown)) or [(len(_TERM_ORDER) + 1, True, "", "")]
     powers = (factor.exp for factor in sp.Mul.make_args(term) if factor.is_Pow)
     degree = sum(power - 1 for power in powers if power.is_Rational and power > 0)
     fraction = any(is_reciprocal(f) or (f.is_Rational and f.q > 1) for f in sp.Mul.make_args(term))
-    size = term.is_Number, term.has(*OPERATORS), fraction and bool(degree <= 0)
+    size = term.is_Number, contains(term, OPERATORS), fraction and bool(degree <= 0)
     return size, letters[0], -degree, is_negative(term), letters
 
 
@@ -124,13 +130,8 @@ def sign_first(product: sp.Expr) -> sp.Expr:
         return product
     if not all(map(is_negative, total.args)):
         return product
-    negated = sp.Add(*map(_without_sign, terms(total)), evaluate=False)
+    negated = sp.Add(*(multiply(-1, term) for term in terms(total)), evaluate=False)
     return sp.Mul(-1, other, negated, evaluate=False)
-
-
-def _without_sign(term: sp.Expr) -> sp.Expr:
-    number, *rest = flattened(term)
-    return sp.Mul(*[-number] * (number != -1), *rest, evaluate=False)
 
 
 @_remembered
@@ -154,7 +155,7 @@ def quotient(product: sp.Expr, typed: bool = False, decimals: frozenset = frozen
             top += [sp.Integer(factor.p)] * (factor.p != 1)
             bottom.append(sp.Integer(factor.q))
         elif is_reciprocal(factor):
-            bottom.append(_inverted(factor))
+            bottom.append(raised(factor.base, -factor.exp))
         else:
             top.append(factor)
     if not tidy:
@@ -184,12 +185,6 @@ def is_reciprocal(factor: sp.Expr) -> bool:
     return bool(isinstance(factor, sp.Pow) and factor.exp.is_Rational and factor.exp < 0)
 
 
-def _inverted(power: sp.Pow) -> sp.Expr:
-    if power.exp == -1:
-        return power.base
-    return sp.Pow(power.base, -power.exp, evaluate=False)
-
-
 def _is_root(factor: sp.Expr) -> bool:
     return isinstance(factor, sp.Pow) and factor.exp == sp.S.Half
 
@@ -210,7 +205,7 @@ def _ordered(factors: Sequence[sp.Expr]) -> list[sp.Expr]:
     joining = roots if len(roots) == len(constant) + 1 else constant
     if len(joining) > 1:
         bases = sorted((root.base for root in joining), key=_factor_rank)
-        root = sp.Pow(sp.Mul(*bases, evaluate=False), sp.S.Half, evaluate=False)
+        root = raised(inert(sp.Mul, *bases), sp.S.Half)
         factors = [*(factor for factor in factors if factor not in joining), root]
     scalars = sorted((factor for factor in factors if factor.is_commutative), key=_factor_rank)
     return scalars + [factor for factor in factors if not factor.is_commutative]
@@ -229,7 +224,7 @@ def _factor_rank(factor: sp.Expr) -> tuple:
         letter and not _is_root(factor) and _shown_symbols(factor) == _shown_symbols(base),
         _is_root(factor),
         letter,
-        base.is_Add and not factor.has(*OPERATORS, sp.Function),
+        base.is_Add and not contains(factor, (*OPERATORS, sp.Function)),
         isinstance(factor, sp.exp),
         not isinstance(factor, OPERATORS),
         True,

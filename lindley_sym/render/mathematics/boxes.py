@@ -7,10 +7,17 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from lindley_sym.render.documents.document import Math
-from lindley_sym.render.mathematics.glyphs import LOWERED, RAISED, SUBSCRIPTS, SUPERSCRIPTS, columns
+from lindley_sym.render.mathematics.glyphs import (
+    DELIMITERS,
+    LOWERED,
+    RAISED,
+    SUBSCRIPTS,
+    SUPERSCRIPTS,
+    columns,
+)
 
 
 class Binding(IntEnum):
@@ -40,30 +47,34 @@ class Piece(NamedTuple):
     opener: str | None = None
 
 
-class Box:
-    __slots__ = ("binding", "code", "height", "pieces", "width")
+class Box(NamedTuple):
+    pieces: tuple[Piece, ...]
+    # The pieces' code and width, in all.
+    spaced: str
+    width: float
+    binding: Binding = Binding.ATOM
+    height: Height = Height.PLAIN
 
-    def __init__(
-        self,
-        pieces: tuple[Piece, ...],
-        binding: Binding = Binding.ATOM,
-        height: Height = Height.PLAIN,
-    ) -> None:
-        self.pieces, self.binding, self.height = pieces, binding, height
-        self.code = "".join([piece.code for piece in pieces]).strip()
-        self.width = sum([piece.width for piece in pieces])
+    @property
+    def code(self) -> str:
+        return self.spaced.strip()
 
     def bound(self, binding: Binding) -> "Box":
-        return Box(self.pieces, binding, self.height)
+        return Box(self.pieces, self.spaced, self.width, binding, self.height)
 
 
 def row(boxes: Sequence[Box], binding: Binding = Binding.ATOM) -> Box:
-    pieces = tuple(piece for box in boxes for piece in box.pieces)
-    return Box(pieces, binding, max(box.height for box in boxes))
+    pieces, codes, widths, _, heights = zip(*boxes, strict=True)
+    return Box(tuple(chain(*pieces)), "".join(codes), sum(widths), binding, max(heights))
 
 
 def solid(code: str, width: float, height: Height = Height.PLAIN) -> Box:
-    return Box((Piece(code, width),), height=height)
+    return Box((Piece(code, width),), code, width, Binding.ATOM, height)
+
+
+def breaking(code: str, width: float, cost: float, opener: str | None = None) -> Box:
+    """A piece before which a line may break."""
+    return Box((Piece(code, width, cost, opener),), code, width)
 
 
 # A break costs more the deeper it is in brackets, and more within a product than between terms.
@@ -77,11 +88,11 @@ _INDICES = {low for low in SUBSCRIPTS if SUBSCRIPTS[low].isalpha()}
 
 
 def _deeper(box: Box) -> Box:
-    pieces = (
-        Piece(code, width, None if cost is None else cost + _PER_BRACKET, opener)
-        for code, width, cost, opener in box.pieces
-    )
-    return Box(tuple(pieces), box.binding, box.height)
+    pieces = [
+        p if p.cost is None else Piece(p.code, p.width, p.cost + _PER_BRACKET, p.opener)
+        for p in box.pieces
+    ]
+    return Box(tuple(pieces), *box[1:])
 
 
 def lines(box: Box, room: float, indent: float) -> tuple[str, ...]:
@@ -130,16 +141,13 @@ def fits(box: Box, room: float, indent: float) -> bool:
 def runs(box: Box, room: float) -> tuple[str, ...]:
     """`box` in short runs that read as one formula side by side, for a browser to wrap."""
     plain = tuple(Piece(code, width, cost) for code, width, cost, _ in box.pieces)
-    return lines(Box(plain), room, 0)
+    return lines(box._replace(pieces=plain), room, 0)
 
 
 class Script:
     """A way to write formulas down."""
 
     stacks: bool
-
-    def pick(self, math: Math) -> str:
-        raise NotImplementedError
 
     def measure(self, text: str) -> float:
         raise NotImplementedError
@@ -156,14 +164,14 @@ class Script:
     @lru_cache(maxsize=1024)  # noqa: B019  There are just two scripts.
     def atom(self, latex: str, text: str | None = None) -> Box:
         text = latex if text is None else text
-        return solid(self.pick(Math(latex, text)), self.measure(text))
+        return solid(latex if self.stacks else text, self.measure(text))
 
-    def joint(self, between: Math, cost: float, opener: Math | None = None) -> Box:
-        """A sign or a space before which a line may break."""
-        first = None if opener is None else self.pick(opener)
-        code = self.pick(between)
-        width = _SPACES.get(code, self.measure(between.text)) if self.stacks else len(code)
-        return Box((Piece(code, width, cost, first),))
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def joint(self, latex: str, text: str, cost: float, opener: str | None = None) -> Box:
+        """A sign or a space before which a line may break. The next then has the `opener`."""
+        if not self.stacks:
+            return breaking(text, len(text), cost, opener)
+        return breaking(latex, _SPACES.get(latex, self.measure(text)), cost, opener)
 
 
 class Latex(Script):
@@ -174,22 +182,17 @@ class Latex(Script):
     _SIZES_BY_TEX = (r"\left", r"\right", 1.0)
     _SMALL = 0.78
 
-    def pick(self, math: Math) -> str:
-        return math.latex
-
     def measure(self, text: str) -> float:
         return sum(map(_ems, text))
 
     def fence(self, opening: str, body: Box, closing: str) -> Box:
         left, right, width = (*self._SIZES, self._SIZES_BY_TEX)[body.height]
-        names = {"{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil "}
-        names["⌉"] = r"\rceil "
-        opening, closing = names.get(opening, opening), names.get(closing, closing)
-        if opening == "|":
-            opening, closing = r"\lvert ", r"\rvert "
+        ends = (r"\lvert ", r"\rvert ") if opening == "|" else (opening, closing)
+        opening, closing = (DELIMITERS.get(end, end) for end in ends)
         height = max(body.height, Height.BRACKETED)
-        ends = solid(left + opening, width, height), solid(right + closing, width)
-        fenced = row((ends[0], _deeper(body), ends[1]))
+        fenced = row(
+            (solid(left + opening, width, height), _deeper(body), solid(right + closing, width))
+        )
         # \left and \right cannot stand on different lines.
         return solid(fenced.code, fenced.width, height) if height == Height.TOWERING else fenced
 
@@ -233,9 +236,6 @@ class Unicode(Script):
     stacks = False
     _LOW = str.maketrans(LOWERED)
     _HIGH = str.maketrans(RAISED)
-
-    def pick(self, math: Math) -> str:
-        return math.text
 
     def measure(self, text: str) -> float:
         return columns(text)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _GREEK_NAMES = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -74,6 +75,8 @@ _SIGNS = {
 }
 OPERATORS = {"exp", "log", "ln", "lim", "max", "min", "det", "sin", "cos", "Pr"}
 COMMANDS = LETTERS | _SIGNS
+DELIMITERS = {"{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r"\rfloor "}
+DELIMITERS |= {"⌈": r"\lceil ", "⌉": r"\rceil "}
 
 SUBSCRIPTS = dict(
     zip("₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", "0123456789+−aehijklmnoprstuvx", strict=True)
@@ -82,7 +85,7 @@ LOWERED = {plain: low for low, plain in SUBSCRIPTS.items()}
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵀ", "0123456789+−nik⊤", strict=True))
 RAISED = {plain: high for high, plain in SUPERSCRIPTS.items()}
 
-_TEX_SPECIALS = {character: "\\" + character for character in "#$%&_{}"} | {
+TEX_SPECIALS = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -116,8 +119,8 @@ _TEX_ACCENTS = dict(
         strict=True,
     )
 )
-_ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
-_ACCENTED = f"(?P<letter>[A-Za-z{''.join(LETTERS)}])(?P<accent>[{''.join(_ACCENT_NAMES)}])"
+ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
+_ACCENTED = f"(?P<letter>[A-Za-z{''.join(LETTERS)}])(?P<accent>[{''.join(ACCENT_NAMES)}])"
 
 
 def escape_latex(text: str) -> str:
@@ -127,11 +130,11 @@ def escape_latex(text: str) -> str:
 
 def _escaped(found: re.Match[str]) -> str:
     if found["accent"]:
-        letter, accent = found["letter"], _ACCENT_NAMES[found["accent"]]
+        letter, accent = found["letter"], ACCENT_NAMES[found["accent"]]
         return rf"\ensuremath{{\{accent}{{{LETTERS.get(letter, letter)}}}}}"
     character = found[0]
-    if character in _TEX_SPECIALS:
-        return _TEX_SPECIALS[character]
+    if character in TEX_SPECIALS:
+        return TEX_SPECIALS[character]
     if character.isspace():
         return " "
     if character.isascii() and character.isprintable():
@@ -157,6 +160,7 @@ def outside_brackets(text: str) -> str:
     return text if shorter == text else outside_brackets(shorter)
 
 
+@lru_cache(maxsize=1 << 12)
 def columns(text: str) -> int:
     """How many columns of a terminal `text` fills."""
     if text.isascii():

@@ -1,12 +1,13 @@
 """How named quantities, integrals, sums, derivatives and limits are printed."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from lindley_sym.render.mathematics import arrangement
-from lindley_sym.render.mathematics.boxes import LATEX, Binding, Box, Height, Piece, row, solid
+from lindley_sym.render.mathematics.boxes import LATEX, Binding, Box, Height, breaking, row, solid
 from lindley_sym.render.mathematics.glyphs import outside_brackets
 from lindley_sym.render.mathematics.plain_formulas import rename_formula, rename_latex
 from lindley_sym.symbolic.notation import Limit, Named
@@ -42,7 +43,10 @@ def operator(printer: "Printer", expr: sp.Expr) -> Box:
             start = printer.tight(printer.box(variable), "=", "=", printer.inline.box(low))
             body = row((_large(printer, *sign_of, start, printer.inline.box(high)), space, body))
     elif isinstance(expr, sp.Derivative):
-        if body.binding in (Binding.QUOTIENT, Binding.PRODUCT) and len(body.pieces) > 1:
+        is_product = body.binding <= Binding.PRODUCT and not isinstance(
+            expr.expr, arrangement.OPERATORS
+        )
+        if is_product and len(body.pieces) > 1:
             body = printer.bracketed(body)
         for variable, order in expr.variable_count:
             body = row((_differentiation(printer, variable, order), space, body))
@@ -113,7 +117,9 @@ def named(printer: "Printer", name: Named) -> Box:
     if is_between_ends(name):
         primitive, *ends = name.shown
         bracket = script.fence("[", printer.box(primitive), "]")
-        return script.scripts(bracket, *map(printer.inline.box, ends))
+        rise = script.scripts(bracket, *map(printer.inline.box, ends))
+        # On one line, [F]_0^1/2 would seem to end at a half.
+        return rise if script.stacks else rise.bound(Binding.OPERATOR)
     text = _filled(rename_formula(name.text, printer.letters), name, printer.plain)
     if not script.stacks:
         return _breakable(text, script.measure(text), " | ").bound(binding_of(text))
@@ -122,7 +128,9 @@ def named(printer: "Printer", name: Named) -> Box:
         widest = max(map(script.measure, text.split(" / ")))
         return solid(latex, widest, Height.TALL).bound(Binding.PRODUCT)
     height = Height.BRACKETED if "(" in text else Height.PLAIN
-    return Box(_breakable(latex, script.measure(text), r"\mid").pieces, binding_of(text), height)
+    return _breakable(latex, script.measure(text), r"\mid")._replace(
+        binding=binding_of(text), height=height
+    )
 
 
 def _breakable(code: str, width: float, bar: str) -> Box:
@@ -131,7 +139,7 @@ def _breakable(code: str, width: float, bar: str) -> Box:
     if width < _LONG or not after or before.count("{") != before.count("}") or r"\left" in before:
         return solid(code, width)
     share = width * len(before) / len(code)
-    return Box((Piece(before, share), Piece(bar + after, width - share, _BEFORE_BAR)))
+    return row((solid(before, share), breaking(bar + after, width - share, _BEFORE_BAR)))
 
 
 def is_between_ends(name: Named) -> bool:
@@ -139,6 +147,7 @@ def is_between_ends(name: Named) -> bool:
     return name.text.startswith("[#1]")
 
 
+@lru_cache(maxsize=1024)
 def binding_of(name: str) -> Binding:
     """How tightly a name holds together, which may be a formula such as n − y."""
     bare = outside_brackets(name)

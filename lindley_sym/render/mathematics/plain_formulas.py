@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from lindley_sym.render.documents.document import Math
 from lindley_sym.render.mathematics.glyphs import (
-    ACCENTS,
+    ACCENT_NAMES,
     COMMANDS,
     LETTERS,
     OPERATORS,
@@ -22,8 +22,7 @@ from lindley_sym.render.mathematics.glyphs import (
 
 # Any other word of two letters is a product, as in np or dx.
 _UPRIGHT = {"BF", "IG", "tr", "se", "sd", "df"}
-_ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()} | {"\u0305": "bar"}
-_MARKS = "".join(_ACCENT_NAMES)
+_MARKS = "".join(ACCENT_NAMES)
 GREEK = "".join(LETTERS)
 
 _TOKEN = re.compile(
@@ -100,7 +99,7 @@ def _token_latex(text: str, kind: str | None) -> str:
     if kind == "number":
         return text.replace(",", "{,}")
     if kind == "accented":
-        return rf"\{_ACCENT_NAMES[text[1]]}{{{LETTERS.get(text[0], text[0])}}}"
+        return rf"\{ACCENT_NAMES[text[1]]}{{{LETTERS.get(text[0], text[0])}}}"
     if text in OPERATORS:
         return rf"\{text} "
     if text == "…":

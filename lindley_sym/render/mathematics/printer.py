@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -18,20 +19,12 @@ from lindley_sym.render.mathematics.boxes import UNICODE, Binding, Box, Height, 
 from lindley_sym.render.mathematics.functions import FUNCTIONS, element, function, matrix_part
 from lindley_sym.render.mathematics.operators import binding_of, is_between_ends, named, operator
 from lindley_sym.render.mathematics.plain_formulas import formula_latex
-from lindley_sym.symbolic import functions
+from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Element, Limit, Named
 from lindley_sym.symbolic.summaries import Summary
 from lindley_sym.symbolic.terms import free
 
-RELATIONS = {
-    "=": Math("=", "="),
-    "==": Math("=", "="),
-    "<": Math("<", "<"),
-    ">": Math(">", ">"),
-    "<=": Math(r"\le", "≤"),
-    ">=": Math(r"\ge", "≥"),
-    "!=": Math(r"\ne", "≠"),
-}
+_RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
 _CONSTANTS = {
     sp.pi: Math(r"\pi ", "π"),
     sp.E: Math("e", "e"),
@@ -39,13 +32,11 @@ _CONSTANTS = {
     sp.I: Math(r"\mathrm{i}", "ⅈ"),
     sp.oo: Math(r"\infty ", "∞"),
 }
-_PLUS, _MINUS = Math(" + ", " + "), Math(" - ", " − ")
-_TIMES = Math(r"\times ", "× ")
 _BETWEEN_TERMS, _BETWEEN_ARGUMENTS, _BEFORE_DIVISOR, _BETWEEN_FACTORS = 1.0, 3.0, 4.0, 8.0
 _WITHIN_NUMBER = 40.0
 # In ems. A longer exponent of e is written exp{…}.
 _SHORT_EXPONENT = 4.6
-_LONG_SIDE = 12.0
+_LONG_FACTOR, _LONG_SIDE = 8.0, 12.0
 # Unlike an integral, these have nothing to mark their end.
 _REACHING = (sp.Sum, sp.Product, Limit)
 
@@ -88,7 +79,8 @@ class Printer:
     def _box(self, expr: sp.Basic) -> Box:
         match expr:
             case sp.Symbol() | sp.MatrixSymbol():
-                return self._variable(expr)
+                name = self.alphabet.names[expr]
+                return self.atom(name).bound(binding_of(name.text))
             case Element():
                 return element(self, expr.base, [self.inline.box(i) for i in expr.indices])
             case Summary():
@@ -129,24 +121,20 @@ class Printer:
 
     def related(self, left: Box, relation: str, right: Box) -> Box:
         sign = relation_sign(relation)
-        joint = self.script.joint(Math(f" {sign.latex} ", f" {sign.text} "), 0)
+        joint = self.script.joint(f" {sign.latex} ", f" {sign.text} ", 0)
         return row((left, joint, right), Binding.RELATION)
 
     def listed(self, boxes: Sequence[Box], separator: str = ",") -> Box:
         comma = self.script.atom(separator)
-        space = self.script.joint(Math(" ", " "), _BETWEEN_ARGUMENTS)
+        space = self.script.joint(" ", " ", _BETWEEN_ARGUMENTS)
         return row([part for box in boxes for part in (comma, space, box)][2:], Binding.RELATION)
-
-    def _variable(self, variable: sp.Basic) -> Box:
-        name = self.alphabet.names[variable]
-        return self.atom(name).bound(binding_of(name.text))
 
     def _number(self, number: sp.Integer | sp.Float) -> Box:
         # Decimal has no limit on the length of an integer's digits.
         digits = str(Decimal(number.p)) if number.is_Integer else str(number)
         found = re.fullmatch(r"(\d+?)(0{9,})|(.*)e\+?(.*)", digits)
         if not found:
-            gap = self.script.joint(Math("", ""), _WITHIN_NUMBER)
+            gap = self.script.joint("", "", _WITHIN_NUMBER)
             groups = map(self.script.atom, re.findall(".{1,20}", digits))
             return row([part for group in groups for part in (gap, group)][1:])
         mantissa, exponent = (found[1], len(found[2])) if found[1] else (found[3], int(found[4]))
@@ -165,7 +153,8 @@ class Printer:
         boxes = [self._closed_off(self.box(first, Binding.SUM), first, rest)]
         for place, term in enumerate(rest, 1):
             negative = arrangement.is_negative(term)
-            boxes.append(self.script.joint(_MINUS if negative else _PLUS, _BETWEEN_TERMS))
+            sign = (" - ", " − ") if negative else (" + ", " + ")
+            boxes.append(self.script.joint(*sign, _BETWEEN_TERMS))
             box = self._unsigned(term) if negative else self.box(term)
             boxes.append(
                 self._closed_off(self._at_least(box, Binding.OPERATOR), term, rest[place:])
@@ -206,23 +195,22 @@ class Printer:
         above = self._at_least(self._product(top), Binding.PRODUCT)
         below = self._at_least(self._product(bottom), Binding.POWER)
         slash = r"\bigg/" if max(above.height, below.height) >= Height.TALL else "/"
-        joint = self.script.joint(Math(slash, "/"), _BEFORE_DIVISOR, Math(slash + r"\,", "/ "))
+        opener = slash + (r"\," if self.script.stacks else " ")
+        joint = self.script.joint(slash, "/", _BEFORE_DIVISOR, opener)
         return row((above, joint, below), Binding.QUOTIENT)
 
     def _stands_beside(self, factor: sp.Expr, bottom: Sequence[sp.Expr]) -> bool:
         if not factor.is_commutative:
             return True
-        if any(divisor.has(*OPERATORS, sp.exp) for divisor in bottom):
+        if any(arrangement.contains(divisor, (*OPERATORS, sp.exp)) for divisor in bottom):
             return False
         if isinstance(factor, sp.exp):
             return self.inline.box(factor.args[0]).width > _SHORT_EXPONENT
         if isinstance(factor, OPERATORS) or (isinstance(factor, Named) and is_between_ends(factor)):
             return True
-        tall = self.box(factor).height >= Height.TALL
-        long = (
-            self.inline.box(factor).width > _LONG_SIDE * 2 / 3 > self.inline._product(bottom).width
-        )
-        return tall and (isinstance(factor, functions.Tail) or long)
+        long = self.inline.box(factor).width > _LONG_FACTOR
+        long = long and self.inline._product(bottom).width < _LONG_FACTOR
+        return (long or isinstance(factor, Tail)) and self.box(factor).height >= Height.TALL
 
     def _fraction(self, top: Sequence[sp.Expr], bottom: Sequence[sp.Expr]) -> Box | None:
         """A stacked fraction, if one fits. A long divisor keeps its own fractions stacked."""
@@ -236,7 +224,7 @@ class Printer:
                 height = Height.TOWERING
         fraction = self.stacked(r"\frac", sides[0], sides[1], 0.3)
         fits = fraction.width <= self.room
-        return Box(fraction.pieces, fraction.binding, height) if fits else None
+        return fraction._replace(height=height) if fits else None
 
     def stacked(self, command: str, above: Box, below: Box, margin: float) -> Box:
         code = f"{command}{{{above.code}}}{{{below.code}}}"
@@ -258,14 +246,10 @@ class Printer:
             else self.bracketed(box)
             for place, box in enumerate(factors, 1)
         ]
-        boxes = [closed[0]]
-        for box in closed[1:]:
-            boxes += (
-                self.script.joint(
-                    _between(boxes[-1], box, self.alphabet.heads), _BETWEEN_FACTORS, _TIMES
-                ),
-                box,
-            )
+        boxes, times = [closed[0]], r"\times " if self.script.stacks else "× "
+        for left, right in pairwise(closed):
+            between = _between(left, right, self.alphabet.heads)
+            boxes += self.script.joint(*between, _BETWEEN_FACTORS, times), right
         return row(boxes, Binding.OPERATOR if open_ended else Binding.PRODUCT)
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> Box:
@@ -305,7 +289,8 @@ _SELF_SPACED = ("(", r"\bigl(", r"\biggl(", r"\int", r"\sum", r"\exp", r"\log", 
 
 
 def relation_sign(relation: str) -> Math:
-    return RELATIONS.get(relation) or Math(formula_latex(relation), relation)
+    sign = _RELATIONS.get(relation, relation)
+    return Math(formula_latex(sign), sign)
 
 
 def _would_merge(left: str, right: str, heads: set[str]) -> bool:
@@ -322,13 +307,13 @@ def _would_merge(left: str, right: str, heads: set[str]) -> bool:
     return bool(merges or left == "d")
 
 
-def _between(left: Box, right: Box, heads: set[str]) -> Math:
+def _between(left: Box, right: Box, heads: set[str]) -> tuple[str, str]:
     """What separates two factors: a dot where one is needed, and otherwise little or nothing."""
     if _would_merge(left.code, right.code, heads):
-        return Math(r" \cdot ", " · ")
+        return r" \cdot ", " · "
     if left.code.isdigit():
-        return Math(" ", "" if re.match(r"[(√]|\w\b", right.code) else " ")
+        return " ", "" if re.match(r"[(√]|\w\b", right.code) else " "
     simple = all(len(box.pieces) <= 2 and box.width < 1.7 for box in (left, right))
     words = left.code.startswith(r"\mathrm") or right.code.startswith(r"\mathrm")
     snug = (simple and not words) or right.code.startswith(_SELF_SPACED)
-    return Math(" " if snug and not left.code.startswith(r"\sqrt") else r"\,", " ")
+    return " " if snug and not left.code.startswith(r"\sqrt") else r"\,", " "

@@ -2,6 +2,7 @@
 
 import html
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from importlib.resources import files
 from itertools import zip_longest
@@ -148,6 +149,7 @@ class HtmlWriter(Writer):
         return _tag("div", self.blocks(notes.body), class_="notes")
 
     def figure(self, figure: doc.Figure) -> str:
-        image = f'<img src="{figure.address}" alt="{self.escape(figure.description)}">'
+        address = f"data:image/svg+xml;base64,{b64encode(figure.image).decode()}"
+        image = f'<img src="{address}" alt="{self.escape(figure.description)}">'
         caption = _tag("figcaption", self.inline(self.caption(figure)))
         return _tag("figure", image + caption, id=figure.label)

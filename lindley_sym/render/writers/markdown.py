@@ -75,9 +75,6 @@ class MarkdownWriter(Writer):
     def notes(self, notes: doc.Notes) -> str:
         return self.blocks(notes.body)
 
-    def figure(self, figure: doc.Figure) -> str:
-        return f"![]({figure.address})\n\n{self.inline(self.caption(figure))}"
-
 
 def _words(text: str) -> str:
     harmless = re.sub(r"[\\{}$%&#_^~<>|*`]", " ", text)

@@ -8,24 +8,18 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from lindley_sym.render.mathematics.glyphs import LETTERS
+from lindley_sym.render.mathematics.glyphs import DELIMITERS, LETTERS, TEX_SPECIALS
 
 _BRACKETS = set("()[]{}|‖/⌊⌋⌈⌉")
 # After \biggl, the converter leaves these as they were typed.
-_SIZED = {r"\{": "{", r"\}": "}", r"\lvert": "|", r"\rvert": "|"}
-_SIZED |= {r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉"}
+_SIZED = {name.strip(): sign for sign, name in DELIMITERS.items()} | {
+    r"\lvert": "|",
+    r"\rvert": "|",
+}
 _BEFORE_A_SIGN = set("([{,;=<>≤≥")
 _SMALL_GREEK = {letter for letter in LETTERS if letter.islower() and letter != "ℓ"}
 _SCRIPTED = {"msub", "msup", "msubsup", "munder", "munderover"}
-_ESCAPES = {
-    "textbackslash": "\\",
-    "textasciitilde": "~",
-    "textasciicircum": "^",
-    "textless": "<",
-    "textgreater": ">",
-    "textbar": "|",
-    "textasciigrave": "`",
-}
+_ESCAPES = {code: character for character, code in TEX_SPECIALS.items() if code.startswith("\\")}
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +28,11 @@ def to_mathml(latex: str, display: bool = False) -> str:
     words: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
-        words.append(_unescaped(found[1]))
+        words.append(
+            re.sub(
+                r"\\[A-Za-z]+(?:\{\})?|\\.|[{}]", lambda code: _ESCAPES.get(code[0], ""), found[1]
+            )
+        )
         return rf"\text{{{len(words) - 1}}}"
 
     # The converter would set one upright letter in italics.
@@ -65,13 +63,6 @@ def to_mathml(latex: str, display: bool = False) -> str:
             for sign in script.iter("mo"):
                 sign.attrib |= {"lspace": "0", "rspace": "0"}
     return tostring(root, encoding="unicode", short_empty_elements=False)
-
-
-def _unescaped(words: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        return _ESCAPES.get(found[1], "") if found[1] else found[2] or ""
-
-    return re.sub(r"\\([a-z]+)(?:\{\})?|\\(.)|[{}]", character, words)
 
 
 def _make_tall(bracket: Element) -> None:

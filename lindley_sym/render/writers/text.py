@@ -117,9 +117,6 @@ class TextWriter(Writer):
     def notes(self, notes: doc.Notes) -> str:
         return "\n".join(self.blocks([block]) for block in notes.body) + "\n"
 
-    def figure(self, figure: doc.Figure) -> str:
-        return self.paragraph(Paragraph(self.caption(figure)))
-
 
 def as_text(content: Inline, writer: Writer) -> str:
     """`content` without markup, and with the numbers that `writer` gives its references."""

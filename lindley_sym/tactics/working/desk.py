@@ -122,7 +122,8 @@ class Desk:
         if (key := (self.context, self.goal, expr)) not in self._neat:
             # The normal form factorises too, and sooner, but it would rewrite names and functions.
             is_plain = all(part.is_Atom or is_arithmetic(part) for part in parts(expr))
-            methods = (None, sp.expand) if is_plain else (None, sp.expand, sp.factor)
+            methods = [None, sp.expand] + [sp.factor] * (not is_plain)
+            methods = methods if any(part.is_Add for part in parts(expr)) else [None]
             best = min((by_algebra(expr, method) for method in methods), key=length)
             with suppress(*FAILURES):
                 if not is_leaf(best) and self.reasoner.is_defined(expr):
@@ -136,7 +137,8 @@ class Desk:
 
     def oriented(self, product: sp.Expr) -> sp.Expr:
         """1/(1 − u) rather than −1/(u − 1), where u is below 1."""
-        number, *sides = fraction(product)
+        number, top, bottom = fraction(product)
+        sides = top[:], bottom[:]
         turned = False
         for factors in sides if not product.is_Add else ():
             for place, (base, exponent) in enumerate(map(as_power, factors)):
@@ -168,7 +170,7 @@ class Desk:
     def letter(self, choices: str) -> sp.Symbol:
         """The first of these letters that the step does not use."""
         claims = (self.claim, *self.context.assumptions)
-        seen = {part for c in claims for side in c.sides for part in nodes(side)}
+        seen = set(nodes(sp.Tuple(*(side for claim in claims for side in claim.sides))))
         taken = {part.name for part in seen if part.is_Symbol}
         taken |= {name.text for name in (*seen, *self._names.values()) if type(name) is Named}
         letters = chain(choices, (f"{choices[0]}{number}" for number in count(1)))
@@ -214,7 +216,7 @@ def by_algebra(expr: sp.Expr, method: Callable[[sp.Expr], sp.Expr] | None = None
         if not node.args:
             return originals.get(node, node)
         args = [shown(arg) for arg in node.args]
-        if not node.is_Add and any(originals.get(p, p).is_Pow for p in node.atoms(sp.Dummy)):
+        if not node.is_Add and roots and not roots.isdisjoint(parts(node)):
             # SymPy would take apart a root such as √(2πσ²).
             return times(*args) if node.is_Mul else inert(sp.Pow, *args)
         # It would also spread the number of (n + 1)/2 over the sum.
@@ -222,7 +224,8 @@ def by_algebra(expr: sp.Expr, method: Callable[[sp.Expr], sp.Expr] | None = None
         return inert(sp.Mul, *args) if kept else type(node)(*args)
 
     result = hidden(expr)
-    if method and result.has(sp.Add) and _expanded_terms(result) <= _MAX_EXPANDED:
+    if method and _expanded_terms(result) <= _MAX_EXPANDED:
         result = method(result)
     originals = {stand_in: node for node, stand_in in stand_ins.items()}
+    roots = {stand_in for stand_in, node in originals.items() if node.is_Pow}
     return shown(result)

@@ -25,7 +25,7 @@ from lindley_sym.symbolic.terms import (
     scope_of,
     with_body,
 )
-from lindley_sym.tactics.groundwork.prover import FAILURES
+from lindley_sym.tactics.groundwork.prover import FAILURES, resolved
 from lindley_sym.tactics.groundwork.single_rules import binders, under
 from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.tidy import constant_ratio
@@ -61,7 +61,12 @@ class Ledger:
         self._substitutions.append((old, new, path))
 
     def value(self, context: Context, node: sp.Expr) -> Fact:
-        return self._recalled(context, node) or self.search.value(context, node)
+        *earlier, last = self._about(context, node, []) or [self.search.value(context, node)]
+        with suppress(*FAILURES):
+            fact = resolved(context, last, earlier) if earlier else last
+            if _is_value(fact.claim) and identity(fact.claim.left) == identity(node):
+                return fact
+        return self.search.value(context, node)
 
     def primitive(self, context: Context, node: sp.Expr) -> sp.Expr:
         """An antiderivative of the integrand: the proof's own, if it integrated a multiple."""
@@ -75,14 +80,8 @@ class Ledger:
 
     def is_termwise(self, context: Context, limit: sp.Expr) -> bool:
         """Whether the proof took this limit of a sum term by term, without summing it."""
-        fact = self._recalled(context, limit)
-        return fact is not None and bool(witnesses(fact, kernel.limit_of_sum))
-
-    def _recalled(self, context: Context, node: sp.Expr) -> Fact | None:
-        for other, facts in self._known(context):
-            if identity(other) == identity(node) and len(facts) == 1 and _is_value(facts[0].claim):
-                return facts[0]
-        return None
+        facts = _recalled(self._known(context), limit) or ()
+        return any(witnesses(fact, kernel.limit_of_sum) for fact in facts)
 
     def link(self, context: Context, before: sp.Expr, after: sp.Expr) -> Fact:
         """The fact that one line equals the next."""
@@ -104,11 +103,9 @@ class Ledger:
     def _about(self, context: Context, node: sp.Expr, others: list[sp.Expr]) -> tuple[Fact, ...]:
         """`others` are the binders on the far side of the link."""
         known = self._known(context)
-        for other, facts in known:
-            if identity(other) == identity(node):
-                return facts
-        facts = self._found(context, node, known, others)
-        self._entries.append((context.assumptions, (node, facts)))
+        if (facts := _recalled(known, node)) is None:
+            facts = self._found(context, node, known, others)
+            self._entries.append((context.assumptions, (node, facts)))
         return facts
 
     def _found(
@@ -116,6 +113,8 @@ class Ledger:
     ) -> tuple[Fact, ...]:
         if is_finite_sum(node) and is_about_data(node):
             return ()
+        if type(node) is sp.Derivative and not binders(scope_of(node)[0]):
+            known = []  # To differentiate is quicker than to compare.
         for other, facts in chain(known, self._substituted(context, node, known)):
             with suppress(*FAILURES):
                 if other == node:
@@ -149,6 +148,10 @@ class Ledger:
     def _ratio(self, context: Context, node: sp.Expr, other: sp.Expr) -> sp.Expr:
         (body, variables, _), reasoner = scope_of(node), self.reasoner(self.inside(context, node))
         return constant_ratio(reasoner, body, scope_of(other)[0], *variables)
+
+
+def _recalled(known: list[Entry], node: sp.Expr) -> tuple[Fact, ...] | None:
+    return next((facts for other, facts in known if identity(other) == identity(node)), None)
 
 
 def witnesses(fact: Fact, rule: object) -> list[tuple]:

@@ -17,7 +17,7 @@ ROOT_TWO_PI = inert(sp.Pow, 2 * sp.pi, sp.S.Half)
 
 
 class Fraction(NamedTuple):
-    """`number` times the product of `top`, over the product of `bottom`."""
+    """`number` times the product of `top`, over that of `bottom`. It is shared: change neither."""
 
     number: sp.Rational
     top: list[sp.Expr]
@@ -28,20 +28,15 @@ class Fraction(NamedTuple):
         return [*self.top, *map(reciprocal, self.bottom)]
 
 
-def fraction(expr: sp.Expr) -> Fraction:
-    number, top, bottom = _fraction(expr)
-    return Fraction(number, list(top), list(bottom))
-
-
 @lru_cache(maxsize=1 << 13)
-def _fraction(expr: sp.Expr) -> Fraction:
+def fraction(expr: sp.Expr) -> Fraction:
     if expr.is_Rational:
         return Fraction(expr, [], [])
     if expr.is_Mul:
-        numbers, tops, bottoms = zip(*map(_fraction, expr.args), strict=True)
+        numbers, tops, bottoms = zip(*map(fraction, expr.args), strict=True)
         return Fraction(sp.Mul(*numbers), list(chain(*tops)), list(chain(*bottoms)))
     if expr.is_Pow and expr.exp == -1:
-        number, top, bottom = _fraction(expr.base)
+        number, top, bottom = fraction(expr.base)
         return Fraction(1 / number, bottom, top)
     if arrangement.is_reciprocal(expr):
         return Fraction(sp.S.One, [], [power(expr.base, -expr.exp)])
@@ -54,6 +49,7 @@ def times(*factors: sp.Expr | int) -> sp.Expr:
     number, top, bottom = fraction(inert(sp.Mul, sp.S.One, *map(sp.sympify, factors)))
     if number == 0 or not (top or bottom):
         return number
+    top, bottom = top[:], bottom[:]
     for factor in list(bottom):
         if twin := [each for each in top if spelling(each) == spelling(factor)]:
             top.remove(twin[0])
@@ -83,7 +79,7 @@ def _letters_once(top: list[sp.Expr], bottom: list[sp.Expr]) -> tuple[list[sp.Ex
 
 def _roots_once(number: sp.Rational, top: list[sp.Expr], bottom: list[sp.Expr]) -> Fraction:
     """1/√(2π) for √2/(2√π), which is how SymPy holds it."""
-    roots = [f for f in top + bottom if as_power(f) in ((2, sp.S.Half), (sp.pi, sp.S.Half))]
+    roots = [f for f in top + bottom if f.is_Pow and f.exp is sp.S.Half and f.base in (2, sp.pi)]
     if len(roots) < 2:
         return Fraction(number, top, bottom)
     value = (
@@ -169,11 +165,10 @@ def is_leaf(expr: sp.Expr) -> bool:
     return not expr.args or expr.is_Matrix or isinstance(expr, (Named, Element, *BINDERS))
 
 
-def parts(expr: sp.Expr) -> Iterator[sp.Expr]:
+@lru_cache(maxsize=1 << 13)
+def parts(expr: sp.Expr) -> tuple[sp.Expr, ...]:
     """What the reader sees outside any binder, the largest parts first."""
-    yield expr
-    for arg in () if is_leaf(expr) else expr.args:
-        yield from parts(arg)
+    return (expr,) if is_leaf(expr) else (expr, *chain(*map(parts, expr.args)))
 
 
 def visible(expr: sp.Expr) -> Iterator[sp.Expr]:
