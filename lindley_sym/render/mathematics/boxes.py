@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lindley_sym.render.mathematics.glyphs import (
     DELIMITERS,
@@ -144,21 +144,12 @@ def runs(box: Box, room: float) -> tuple[str, ...]:
     return lines(box._replace(pieces=plain), room, 0)
 
 
-class Script:
-    """A way to write formulas down."""
+class _Script:
+    """A way to write formulas down. Each also has `fence`, `scripts` and `root`."""
 
     stacks: bool
 
     def measure(self, text: str) -> float:
-        raise NotImplementedError
-
-    def fence(self, opening: str, body: Box, closing: str) -> Box:
-        raise NotImplementedError
-
-    def scripts(self, base: Box, low: Box | None = None, high: Box | None = None) -> Box:
-        raise NotImplementedError
-
-    def root(self, body: Box) -> Box:
         raise NotImplementedError
 
     @lru_cache(maxsize=1024)  # noqa: B019  There are just two scripts.
@@ -174,7 +165,7 @@ class Script:
         return breaking(latex, _SPACES.get(latex, self.measure(text)), cost, opener)
 
 
-class Latex(Script):
+class Latex(_Script):
     """Widths are estimates in ems of Computer Modern, on the generous side."""
 
     stacks = True
@@ -230,7 +221,7 @@ def _ems(character: str) -> float:
     return (0.5 if character.isdigit() else 0.56) * columns(character)
 
 
-class Unicode(Script):
+class Unicode(_Script):
     """One line of terminal text. Widths are in columns."""
 
     stacks = False
@@ -271,5 +262,6 @@ class Unicode(Script):
         return row((self.atom(mark), body if bare or whole else self.fence("(", body, ")")))
 
 
+Script: TypeAlias = Latex | Unicode
 LATEX = Latex()
 UNICODE = Unicode()

@@ -1,5 +1,6 @@
 """A document as Markdown with mathematics between dollar signs, as GitHub and Jupyter read it."""
 
+import html
 import re
 
 from lindley_sym.render.documents import document as doc
@@ -8,7 +9,6 @@ from lindley_sym.render.documents.document import Inline
 from lindley_sym.render.writers.text import as_text
 from lindley_sym.render.writers.writer import Writer, aligned_steps, run_in
 
-_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markdown would read these before the mathematics does.
 _IN_MATH = {"<": r"\lt ", ">": r"\gt ", r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\|": r"\Vert "}
 _IN_MATH |= {"|": r"\vert ", r"\allowbreak": " ", "*": r"\ast "}
@@ -23,7 +23,7 @@ class MarkdownWriter(Writer):
 
     def escape(self, text: str) -> str:
         escaped = re.sub(r"[\\`*_\[\]|$~#]", r"\\\g<0>", re.sub(r"\s", " ", text))
-        return re.sub("[<>&]", lambda found: _ENTITIES[found[0]], escaped)
+        return html.escape(escaped, quote=False)
 
     def math(self, math: doc.Math) -> str:
         return f"${_guarded(math.latex).strip()}$"

@@ -25,7 +25,7 @@ from lindley_sym.symbolic.terms import (
     scope_of,
     with_body,
 )
-from lindley_sym.tactics.groundwork.prover import FAILURES, resolved
+from lindley_sym.tactics.groundwork.prover import FAILURES
 from lindley_sym.tactics.groundwork.single_rules import binders, under
 from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.tidy import constant_ratio
@@ -61,9 +61,7 @@ class Ledger:
         self._substitutions.append((old, new, path))
 
     def value(self, context: Context, node: sp.Expr) -> Fact:
-        *earlier, last = self._about(context, node, []) or [self.search.value(context, node)]
-        with suppress(*FAILURES):
-            fact = resolved(context, last, earlier) if earlier else last
+        for fact in _recalled(self._known(context), node) or ():
             if _is_value(fact.claim) and identity(fact.claim.left) == identity(node):
                 return fact
         return self.search.value(context, node)

@@ -1,6 +1,6 @@
 """Working out the integrals, sums, limits and derivatives in a formula, side by side."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -32,7 +32,9 @@ from lindley_sym.tactics.working.writing import (
 
 # A method gives the next lines for a binder, or none. What is left in its last line is worked next.
 Method: TypeAlias = Callable[[Desk, sp.Expr], list[Line]]
-_DEPTH = 9
+# The spellings of the binders that have led here. To come back to one is to go round in a circle.
+Trail: TypeAlias = tuple[Hashable, ...]
+_MAX_DEPTH = 9
 
 # For each binder the human routes come first. The search's own answer is the last resort.
 _METHODS: dict[type, tuple[Method, ...]] = {
@@ -127,14 +129,14 @@ def is_wanted(desk: Desk, node: sp.Expr) -> bool:
     return False
 
 
-def walk(desk: Desk, expr: sp.Expr, depth: int = _DEPTH) -> list[Line]:
+def walk(desk: Desk, expr: sp.Expr, trail: Trail = ()) -> list[Line]:
     check_time()
     if hiding := [p for p in parts(expr) if type(p) is Named and _hides_work(desk, p)]:
         opened = _written_out(expr, hiding)
-        return [opened, *walk(desk, opened.formula, depth)]
+        return [opened, *walk(desk, opened.formula, trail)]
     if sum(type(node) is sp.Integral for node in visible_binders(expr)) > 1:
         desk = desk.but(is_crowded=True)
-    scripts = {node: _script(desk, node, depth) for node in visible_binders(expr)}
+    scripts = {node: _script(desk, node, trail) for node in visible_binders(expr)}
     scripts = {node: script for node, script in scripts.items() if script}
     if len(scripts) > 1:
         scripts = {node: without_optional(script) for node, script in scripts.items()}
@@ -146,14 +148,16 @@ def _hides_work(desk: Desk, name: Named) -> bool:
     return not notation and any(not is_wanted(desk, node) for node in binders(name))
 
 
-def _script(desk: Desk, node: sp.Expr, depth: int) -> list[Line]:
+def _script(desk: Desk, node: sp.Expr, trail: Trail) -> list[Line]:
     if is_wanted(desk, node):
         return []
-    for method in (derivatives.directly, _from_inside, *_METHODS[type(node)]) if depth else ():
+    trail = *trail, spelling(node)
+    methods = derivatives.directly, _from_inside, *_METHODS[type(node)]
+    for method in methods if len(trail) <= _MAX_DEPTH else ():
         with suppress(*FAILURES):
             found = method(desk, node)
-            if found and spelling(found[-1].formula) != spelling(node):
-                return found + walk(desk, found[-1].formula, depth - 1)
+            if found and set(map(spelling, visible_binders(found[-1].formula))).isdisjoint(trail):
+                return found + walk(desk, found[-1].formula, trail)
     with suppress(*FAILURES):
         fact = desk.ledger.value(desk.context, node)
         if not binders(fact.claim.right):
@@ -172,7 +176,7 @@ def _from_inside(desk: Desk, node: sp.Expr) -> list[Line]:
         return [_written_out(node, moving)]
     if whole:
         return []
-    inner = walk(desk.inside(node), body, _DEPTH - 2) if binders(body) else []
+    inner = walk(desk.inside(node), body) if binders(body) else []
     if inner:
         last = inner[-1].formula
         short = last if binders(last) else desk.inside(node).shorter(last)

@@ -285,11 +285,12 @@ def _last_reason(desk: Desk, start: sp.Expr, end: sp.Expr) -> str:
     if spelling(start) == spelling(end):
         return "rearrange"
     before, after = ([p for p in parts(side) if isinstance(p, Tail)] for side in (start, end))
-    if len(before) == len(after) == 1 and type(before[0]).__base__ is type(after[0]).__base__:
-        if not desk.same(before[0].args[0], after[0].args[0]):
-            return "the symmetry of the distribution"
-        if before[0].upper != after[0].upper:
-            return "the two tails add up to 1"
+    if (before or after) and not desk.same(start, end):
+        return "laws of the functions"
+    if len(before) == len(after) == 1 and not desk.same(before[0].args[0], after[0].args[0]):
+        return "the symmetry of the distribution"
+    if len(before) == len(after) == 1 and before[0].upper != after[0].upper:
+        return "the two tails add up to 1"
     if len(terms(by_algebra(start))) < len(terms(start)):
         return "collect like terms"
     if start.is_Add and not end.is_Add:

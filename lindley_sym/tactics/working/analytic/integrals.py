@@ -22,7 +22,7 @@ from lindley_sym.tactics.working.algebraic.powers import (
     monomials,
     powers_in,
 )
-from lindley_sym.tactics.working.desk import Desk, Line, say
+from lindley_sym.tactics.working.desk import Desk, Line, by_algebra, say
 from lindley_sym.tactics.working.writing import (
     apart,
     as_power,
@@ -188,7 +188,7 @@ def _path(
         return path, divided(path, times(abs(order), u))
     # Letters that stand for long constants stay letters.
     names = {part: part for part in parts(w) if part.args and x not in free(part)}
-    path = desk.neat(inverse(plain(w, names), x, u))
+    path = desk.oriented(by_algebra(desk.neat(inverse(plain(w, names), x, u)), sp.factor))
     return path, desk.neat(direction * desk.reasoner.derivative(path, u))
 
 
