@@ -38,10 +38,10 @@ def arguments(family, n, distance, shapes, call):
     nudge = Fraction(call, 10 ** (places + 1))
     if family == "gamma":
         a = n + part
-        return round(a + distance * Fraction(math.sqrt(a)), 2) + Fraction(call, 1000), a
+        return round(a + Fraction(distance * math.sqrt(a)), 2) + Fraction(call, 1000), a
     a, b = n * 53 // 100 + part, n * 47 // 100 + part
-    deviation = Fraction(math.sqrt(a * b / (a + b) ** 2 / (a + b + 1)))
-    return round(a / (a + b) - distance * deviation, places) - nudge, a, b
+    deviation = math.sqrt(a * b / (a + b) ** 2 / (a + b + 1))
+    return round(a / (a + b) - Fraction(distance * deviation), places) - nudge, a, b
 
 
 def ours(family, numbers, digits):
