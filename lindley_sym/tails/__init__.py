@@ -41,7 +41,7 @@ def on_balls(name: str) -> Callable[..., arb]:
 
 
 def _public(name: str, signature: Signature, summary: str) -> Any:
-    *names, _ = signature.parameters
+    (*names, _), ball = signature.parameters, on_balls(name)
 
     def function(*arguments: Any, digits: int = 15, **named: Any) -> mpf:
         if len(arguments) == len(names) + 1 and not named:
@@ -49,11 +49,14 @@ def _public(name: str, signature: Signature, summary: str) -> Any:
         elif named or len(arguments) != len(names):
             given = signature.bind(*arguments, **named).arguments
             arguments, digits = tuple(map(given.get, names)), given.get("digits", digits)
+        numbers = [*map(read_number, arguments, names)]
+        if {*map(type, numbers)} == {fmpq}:
+            return _shortest(refine(partial(ball, *numbers), digits))
         return _shortest(_certify(function, arguments, digits))
 
     function.__name__ = function.__qualname__ = name
     function.__doc__, function.__signature__ = summary, signature  # type: ignore[attr-defined]
-    _PARTS[function] = on_balls(name), names
+    _PARTS[function] = ball, names
     return function
 
 
@@ -125,10 +128,7 @@ def enclose(tail: Callable[..., mpf], *arguments: Any, digits: int = 15) -> Encl
 
 def _certify(tail: Callable[..., mpf], arguments: tuple[Any, ...], digits: int) -> arb:
     function, names = _PARTS[tail]
-    numbers = [*map(read_number, arguments, names)]
-    if {*map(type, numbers)} == {fmpq}:
-        return refine(partial(function, *numbers), digits)
-    sources = [*map(_source, numbers, arguments)]
+    sources = [*map(_source, map(read_number, arguments, names), arguments)]
     return refine(lambda: function(*(source() for source in sources)), digits)
 
 

@@ -9,6 +9,8 @@ below the mean, which makes I = I_x(a, b) the near tail. It is one of:
   ends if b is whole, and otherwise gets below e^(−n·y). After N terms the remainder is t_N times
   F = α·∫₀¹ s^(α−1)·(1 + (1 − s)·x/y)^(β−1) ds, with α = a + N and β = b − N. If β ≤ 1 then F ≤ 1.
   Otherwise the bracket is at most s^(−x/y), so F ≤ 1/(1 − (β − 1)·x/(α·y)).
+- **The one and then the other.** F is also y times the rising series for α and β, which is the
+  shorter the larger α is. So a falling series that has slowed down is finished by a rising one.
 - **One minus the far tail's rising series**, where x is close to 1 and n·y is small. The bits that
   cancel are added beforehand.
 - **A corrected normal tail** (`near_normal.py`), where both shapes are large and x is central.
@@ -21,6 +23,7 @@ from flint import arb, ctx, fmpq
 
 from lindley_sym.tails.near_normal import LEAST_VARIANCE, near_tail
 from lindley_sym.tails.planning import (
+    FEWEST_BITS,
     bits_cancelled,
     bits_for_complement,
     falling_reach,
@@ -29,6 +32,9 @@ from lindley_sym.tails.planning import (
 )
 from lindley_sym.tails.series import hypergeometric_sum
 from lindley_sym.tails.taylor import Linear, Quadratic, outward_mass, step_mass
+
+# With b above this, a falling series pays even if it cannot finish.
+_STEEP_FALL = 16
 
 
 def beta_tail(x: int, y: int, a: int, b: int, unit: int, upper: bool, bits: int) -> arb:
@@ -51,7 +57,7 @@ def beta_tail(x: int, y: int, a: int, b: int, unit: int, upper: bool, bits: int)
     elif reach >= 100 or b % unit == 0:
         near = _falling(x, y, a, b, unit, bits)
     elif 1000 * x <= (510 + 3 * reach) * whole:
-        near = _rising(x, y, a, b, unit, bits)
+        near = (_falling if b > _STEEP_FALL * unit else _rising)(x, y, a, b, unit, bits)
     elif upper:
         return _rising(y, x, b, a, unit, wanted)
     else:
@@ -83,14 +89,25 @@ def log_drift(odds: arb, a: arb, b: arb) -> arb:
 
 
 def _rising(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
-    whole = x + y
-    near = _weight(x, y, a, b, unit, bits) * unit / a
-    return near * hypergeometric_sum((a + b) * x, unit * x, (a + unit) * whole, unit * whole, bits)
+    return _weight(x, y, a, b, unit, bits) * unit / a * _rising_sum(x, x + y, a, a + b, unit, bits)
+
+
+def _rising_sum(x: int, whole: int, a: int, n: int, unit: int, bits: int) -> arb:
+    return hypergeometric_sum(n * x, unit * x, (a + unit) * whole, unit * whole, bits)
 
 
 def _falling(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
-    near = _weight(x, y, a, b, unit, bits) * (unit * (x + y)) / (a * y)
-    return near * hypergeometric_sum((b - unit) * x, -unit * x, (a + unit) * y, unit * y, bits)
+    whole, n = x + y, a + b
+
+    def rest(taken: int, bits: int) -> arb:
+        return _rising_sum(x, whole, a + taken * unit, n, unit, max(bits, FEWEST_BITS)) * y / whole
+
+    # About where a rising term comes to gain more than a falling one.
+    most = (b + (n + unit * bits // 5) * y // whole) // unit + 1
+    near = _weight(x, y, a, b, unit, bits) * (unit * whole) / (a * y)
+    ratios = (b - unit) * x, -unit * x, (a + unit) * y, unit * y
+    # Close to 1, a rising series would be too slow to help.
+    return near * hypergeometric_sum(*ratios, bits, most, rest if x < 5 * y else None)
 
 
 def _by_normal(gap: int, whole: int, a: int, b: int, unit: int, bits: int) -> arb | None:
@@ -120,9 +137,11 @@ def _weight(x: int, y: int, a: int, b: int, unit: int, bits: int) -> arb:
     """w, at a precision that allows for the size of its logarithm."""
     n, whole = a + b, x + y
     ctx.prec = bits + (n * (whole * n).bit_length() // unit).bit_length()
-    total, first, second, gamma = arb(whole), fmpq(a, unit), fmpq(b, unit), arb.gamma_fmpq
+    total = arb(whole)
     if unit <= 2:  # Arb takes whole and half powers by squaring, with no logarithm.
+        first, second, gamma = fmpq(a, unit), fmpq(b, unit), arb.gamma_fmpq
         powers = (x / total) ** first * (y / total) ** second
-    else:
-        powers = ((x / total).log() * first + (y / total).log() * second).exp()
-    return powers * gamma(first + second) / (gamma(first) * gamma(second))
+        return powers * gamma(first + second) / (gamma(first) * gamma(second))
+    first, second = arb(a) / unit, arb(b) / unit
+    powers = ((x / total).log() * first + (y / total).log() * second).exp()
+    return powers * (first + second).gamma() / (first.gamma() * second.gamma())

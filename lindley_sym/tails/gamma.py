@@ -92,7 +92,7 @@ def _equation(x: int, a: int, unit: int, outward: int) -> tuple[Quadratic, Linea
 def _weight(x: int, a: int, unit: int, bits: int) -> arb:
     """w, at a precision that allows for the size of its logarithm."""
     ctx.prec = bits + ((x + a * (x + a + unit).bit_length()) // unit).bit_length()
-    point, shape = arb(x) / unit, fmpq(a, unit)
+    point, shape = arb(x) / unit, arb(a) / unit
     if 2 * a % unit == 0:  # Arb takes whole and half powers by squaring, with no logarithm.
-        return point**shape * (-point).exp() / arb.gamma_fmpq(shape)
-    return (point.log() * shape - point).exp() / arb.gamma_fmpq(shape)
+        return point**shape * (-point).exp() / arb.gamma_fmpq(fmpq(a, unit))
+    return (point.log() * shape - point).exp() / shape.gamma()

@@ -24,6 +24,8 @@ from operator import mul
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_poly
 
+from lindley_sym.tails.precision import working_precision
+
 # A numerator and a denominator, which are much quicker to hash than a fraction.
 Ratio = tuple[int, int]
 _C = fmpq_poly([0, 1])
@@ -85,13 +87,21 @@ def _integrated(c: Ratio, variance: Ratio, terms: int, bits: int) -> tuple[arb, 
 @lru_cache(maxsize=64)
 def _coefficients(c: Ratio, terms: int, bits: int) -> list[arb]:
     """The first fₖ. The caches have the working precision in their keys."""
-    powers = accumulate(repeat(arb(c[0]) / c[1], terms - 1), mul, initial=arb(1))
-    return (_polynomials(terms, bits) * arb_mat(terms, 1, [*powers])).entries()
+    ratio = arb(c[0]) / c[1]
+    powers = accumulate(repeat(ratio * ratio, terms // 2 - 1), mul, initial=arb(1))
+    found = (_polynomials(terms, bits) * arb_mat(terms // 2, 1, [*powers])).entries()
+    found[1::2] = map(mul, found[1::2], repeat(ratio))
+    return found
 
 
 @lru_cache(maxsize=64)
 def _polynomials(terms: int, bits: int) -> arb_mat:
-    return arb_mat([[*_f(k).coeffs(), *[0] * terms][:terms] for k in range(terms)])
+    """Each fₖ is a polynomial in c², times c if k is odd. The later ones need fewer bits."""
+    rows = []
+    for k in range(terms):
+        with working_precision(bits - (bits - 64) * k // terms):
+            rows.append([arb(_f(k)[2 * j + k % 2]) for j in range(terms // 2)])
+    return arb_mat(rows)
 
 
 @cache

@@ -17,7 +17,7 @@ def block_length(coefficient_bits: int, scale: int) -> int:
     """How many terms of a series to take at once: a power of two, found by timing."""
     if scale < 600:
         return 1
-    best = 16 if scale < 2500 else 32 if scale < 15_000 else 64
+    best = 16 if scale < 4000 else 32 if scale < 15_000 else 64
     return 1 << min(best, 2 * scale // coefficient_bits).bit_length() >> 1
 
 

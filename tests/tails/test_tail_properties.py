@@ -126,6 +126,29 @@ def test_the_methods_agree_where_they_hand_over(monkeypatch, bits, distance):
         assert all(one.overlaps(other) for one in results for other in results)
 
 
+@pytest.mark.parametrize("bits", [64, 400, 1500])
+@pytest.mark.parametrize(
+    "arguments",
+    [(fmpq(1, 2), fmpq(161, 3), fmpq(142, 3)), (fmpq(1, 500), fmpq(7, 10), fmpq(301, 3))],
+)
+def test_a_falling_series_is_finished_by_a_rising_one(bits, arguments):
+    with working_precision(2 * bits + 200):
+        x, a, b = map(arb, arguments)
+        by_arb = x.beta_lower(a, b, regularized=True)
+    assert by_arb.rel_accuracy_bits() > bits
+    assert tight(balls.beta_cdf, arguments, bits, loss=12).overlaps(by_arb)
+
+
+@pytest.mark.parametrize("shapes", [(fmpq(1, 2), fmpq(19, 2)), (fmpq(4000), fmpq(3, 7))])
+@pytest.mark.parametrize("odds", [fmpq(1, 1000), fmpq(9, 10), fmpq(10**4)])
+def test_a_narrow_ball_of_odds_holds_the_tails_at_its_ends(shapes, odds):
+    with working_precision(300):
+        drift = beta.log_drift(arb(odds, odds / 2**60), *map(arb, shapes))
+        for tail in (balls.odds_cdf, balls.odds_sf):
+            moved = tail(arb(odds + odds / 2**60), *shapes) / tail(arb(odds), *shapes)
+            assert abs(moved.log()) < drift
+
+
 @pytest.mark.parametrize("terms", [2, 4, 10])
 @pytest.mark.parametrize("distance", [0, -1, 3, -6])
 def test_a_corrected_normal_tail_has_an_honest_bound(monkeypatch, terms, distance):
