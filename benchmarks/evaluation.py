@@ -1,9 +1,11 @@
 """Formulas, lambdify and the t test's Bayes factor, beside SymPy, mpmath and SciPy.
 
-Run with `python benchmarks/evaluation.py`. Times are the least CPU time of a few runs.
+Run with `python benchmarks/evaluation.py`, or add `bayes_factors` for that section alone. Times
+are the least CPU time of a few runs.
 """
 
 import statistics
+import sys
 import time
 from fractions import Fraction
 from itertools import starmap
@@ -155,16 +157,31 @@ def bayes_factors():
     def by_scipy(t, n):
         return integrate.quad(integrand, 0, np.inf, (float(t), n, np.exp))
 
-    for digits, peer, theirs in (
-        (15, "mpmath's quad", by_mpmath),
-        (50, "mpmath's quad", by_mpmath),
-        (15, "SciPy's quad (8 digits)", by_scipy),
+    def ours_on_one_side(t, n):
+        return evaluate(TTest(t, n - 1, n).bayes_factor_10(1 / sp.sqrt(2), "greater"))
+
+    def one_side_by_mpmath(t, n):
+        """Given g, the posterior of the effect size has a Student tail above 0."""
+        t = mpmath.mpmathify(t)
+
+        def above_zero(g):
+            share = n * g / (1 + n * g)
+            z = t * mpmath.sqrt(share * n / (n - 1 + t * t * (1 - share)))
+            return integrand(g, t, n, mpmath.exp) * 2 * special.stdtr(n, float(z))
+
+        return mpmath.quad(above_zero, [0, 1, mpmath.inf])
+
+    for job, digits, mine, peer, theirs in (
+        ("JZS Bayes factor", 15, ours, "mpmath's quad", by_mpmath),
+        ("JZS Bayes factor", 50, ours, "mpmath's quad", by_mpmath),
+        ("JZS Bayes factor", 15, ours, "SciPy's quad (8 digits)", by_scipy),
+        ("The same, one-sided", 15, ours_on_one_side, "mpmath's quad", one_side_by_mpmath),
     ):
         runs = tests()
         with mpmath.workdps(digits):
             row(
-                f"JZS Bayes factor, {digits} digits, 20 tests",
-                lambda run, runs=runs: [*starmap(ours, runs[run])],
+                f"{job}, {digits} digits, 20 tests",
+                lambda run, runs=runs, f=mine: [*starmap(f, runs[run])],
                 peer,
                 lambda run, runs=runs, f=theirs: [*starmap(f, runs[run])],
                 runs=2,
@@ -177,4 +194,5 @@ if __name__ == "__main__":
     print(f"The births posterior to 50 digits: {taken * 1e3:.2f} ms. No peer below has a bound.\n")
     print("| job | ours, ms | peer | peer, ms | speed-up |\n| --- | ---: | --- | ---: | ---: |")
     for section in (arrays, numbers, closed_formulas, data_and_double_integrals, bayes_factors):
-        section()
+        if section.__name__ in sys.argv or len(sys.argv) == 1:
+            section()

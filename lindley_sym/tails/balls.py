@@ -236,7 +236,7 @@ def _floor(value: Real) -> fmpz | None:
 
 
 def _is_short(value: Real, bits: int = _SHAPE_BITS) -> bool:
-    if type(value) is fmpq:
+    if isinstance(value, fmpq):
         return value.height_bits() < bits
     return type(value) is not arb and fmpq(value).height_bits() < bits
 
