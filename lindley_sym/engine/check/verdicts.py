@@ -153,7 +153,7 @@ def check_derivation(read: Derivation, timeout: float | None = None) -> Check:
     seconds = SEARCH_SECONDS if timeout is None else read_seconds(timeout)
     news: list[News] = []
     try:
-        with closing(stream(seconds, decide, read, timeout is not None)) as found:
+        with closing(stream(seconds, decide, read, timeout is not None, warm=True)) as found:
             news.extend(found)
     except Undecided as error:
         return checked(read, news, str(error))

@@ -34,22 +34,22 @@ def read_seconds(timeout: object) -> float:
 
 
 def stream(
-    seconds: float, search: Callable[..., Iterable[Result]], *args: Any
+    seconds: float, search: Callable[..., Iterator[Result]], *args: Any, warm: bool = False
 ) -> Generator[Result, None, None]:
     """What `search(*args)` yields, as it comes. Past the budget this raises `OutOfTime`.
 
     `search` is a module's own function. Its errors are raised here. Close the stream, with
-    `contextlib.closing`, if you may leave it early.
+    `contextlib.closing`, if you may leave it early. A search may be `warm`: see `started`.
     """
     deadline = time.monotonic() + seconds
     replies: SimpleQueue[Reply] = SimpleQueue()
-    with started(1) as (worker,):
+    with started(1, warm) as (worker,):
         worker.begin(replies, seconds, seconds, search, args)
         try:
             while True:
                 _, kind, packed = replies.get(timeout=max(deadline - time.monotonic(), 0))
                 kind, value = _opened(kind, packed, deadline - time.monotonic())
-                if kind == "end":
+                if kind == "result":
                     return
                 if kind == "error":
                     raise value
@@ -76,7 +76,6 @@ def each_within(
     allowed = _GRACE * seconds + _START_UP
     replies: SimpleQueue[Reply] = SimpleQueue()
     busy: dict[Worker, tuple[int, float]] = {}
-    results: dict[Worker, Any] = {}
     with ExitStack() as workers:
         idle = workers.enter_context(started(min(_cores(), len(waiting))))[:]
         while waiting or busy:
@@ -90,16 +89,12 @@ def each_within(
                 wait = max(busy[worker][1] - time.monotonic(), 0)
                 worker, kind, packed = replies.get(timeout=wait)
             except Empty:
-                worker.kill()
+                worker.close()
                 yield busy.pop(worker)[0], _out_of_time(seconds)
                 continue
             if worker not in busy:
                 continue
-            if kind != "end":
-                results[worker] = _opened(kind, packed, allowed)
-            if kind == "value":
-                continue
-            outcome, value = results.pop(worker)
+            outcome, value = _opened(kind, packed, allowed)
             if outcome == "error" and not isinstance(value, Undecided | InputError):
                 raise value
             idle += [worker] * (kind != "died")
@@ -132,7 +127,6 @@ def _once(search: Callable[..., Result], *args: Any) -> Iterator[Result]:
     yield search(*args)
 
 
-def _shared(seconds: float, function: Callable[[Job], Result], job: Job) -> Iterator[Result]:
+def _shared(seconds: float, function: Callable[[Job], Result], job: Job) -> Result:
     with share(seconds):
-        result = function(job)
-    yield result
+        return function(job)

@@ -6,14 +6,14 @@ formula travels exactly as typed: SymPy's own pickling would turn x/x into 1.
 
 import io
 import pickle
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from lindley_sym.kernel import Context, Fact, Rejected
+from lindley_sym.kernel import Claim, Context, Fact
+from lindley_sym.kernel.lemmas import identities
 from lindley_sym.numerics.program import check_time
 from lindley_sym.render.chains import Step
 from lindley_sym.symbolic.literal import inert
@@ -28,24 +28,15 @@ def _replay(rule: Callable[..., Fact], args: tuple[Any, ...], named: dict[str, A
     return rule(*args, **named)
 
 
-def _citation(module: str, name: str) -> Fact:
-    __import__(module)
-    return getattr(sys.modules[module], name)
-
-
-def _home(citation: Fact) -> tuple[str, str]:
-    for module in [name for name in sys.modules if name.startswith("lindley_sym.kernel.")]:
-        for name, value in vars(sys.modules[module]).items():
-            if value is citation:
-                return module, name
-    raise Rejected(f"{citation} is not one of the kernel's citations")
+def _citation(claim: Claim) -> Fact:
+    return next(f for f in vars(identities).values() if type(f) is Fact and f.claim == claim)
 
 
 class _Packer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
         if kind is Fact:
-            return (_replay, value.origin) if value.origin else (_citation, _home(value))
+            return (_replay, value.origin) if value.origin else (_citation, (value.claim,))
         if kind is Context:
             return Context, (value.assumptions, value.facts)
         if kind is Step and value.method:

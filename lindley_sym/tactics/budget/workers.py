@@ -6,6 +6,7 @@ takes a second to load, so one that has finished its job is kept for the next.
 """
 
 import atexit
+import contextvars
 import gc
 import math
 import os
@@ -14,13 +15,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 import sympy as sp
 
@@ -31,60 +32,105 @@ from lindley_sym.tactics.budget.shares import count_processor_time
 from lindley_sym.tactics.budget.transport import pack, unpack
 
 _FRESH = (
-    "import os, sys; sys.path[:] = sys.argv[1:];"
-    "from lindley_sym.tactics.budget.workers import _serve; _serve(0, os.dup(1))"
+    "import sys; sys.path[:] = sys.argv[1:];"
+    "from lindley_sym.tactics.budget.workers import _serve; _serve(None)"
 )
+# How long a warm fork is of use after its job. It holds on to its parent's old memory meanwhile.
+_WARM_SECONDS = 5
 
 
-@dataclass(eq=False)
+class _Fork:
+    """A copy of this process, with as much of `Popen` as a worker needs."""
+
+    def __init__(self, patience: float | None) -> None:
+        (asked, asking), (answered, answering) = os.pipe(), os.pipe()
+        with warnings.catch_warnings():
+            # Python counts the idle threads of NumPy's BLAS, which a search never uses.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                os.dup2(asked, 0)
+                os.dup2(answering, 1)
+                # It must hold none of its parent's pipes and locks, and none of its deadlines.
+                os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+                contextvars.Context().run(_serve, patience)
+            finally:
+                os._exit(1)
+        os.close(asked)
+        os.close(answering)
+        self.stdin, self.stdout = os.fdopen(asking, "wb"), os.fdopen(answered, "rb")
+        self.returncode: int | None = None
+
+    def poll(self, waiting: bool = False) -> int | None:
+        if self.returncode is None:
+            try:
+                ended, status = os.waitpid(self.pid, 0 if waiting else os.WNOHANG)
+                self.returncode = status if ended else None
+            except ChildProcessError:
+                self.returncode = 0
+        return self.returncode
+
+    def wait(self) -> None:
+        self.poll(waiting=True)
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+
 class Worker:
-    requests: IO[bytes]
-    replies: IO[bytes]
-    kill: Callable[[], None]
-    wait: Callable[[], object]
-    # Whether it is worth keeping, and is still there to be kept.
-    is_lasting: Callable[[], bool] = lambda: False
-    is_busy: bool = False
-    _listener: threading.Thread | None = None
+    def __init__(self, process: "_Fork | subprocess.Popen[bytes]", lasts: float) -> None:
+        """It may be given another job for `lasts` seconds after each."""
+        if process.stdin is None or process.stdout is None:
+            raise Undecided("the search could not be started")
+        self._process, self._requests, self._replies = process, process.stdin, process.stdout
+        self._lasts, self._idle_since = lasts, time.monotonic()
+        self._listener: threading.Thread | None = None
 
     def begin(
         self,
         inbox: SimpleQueue["Reply"],
         seconds: float,
         processor_seconds: float,
-        search: Callable[..., Iterable[Any]],
+        search: Callable[..., Any],
         args: tuple[Any, ...],
     ) -> None:
-        """It replies with each "value" that is yielded, and then "end" or an "error"."""
+        """It replies with each "value" that is yielded, and then a "result" or an "error"."""
         request = pack((seconds, processor_seconds, search, args))
-        self.is_busy = True
+        self._idle_since = math.inf
         self._listener = threading.Thread(target=self._listen, args=(inbox,), daemon=True)
         self._listener.start()
         with suppress(OSError):  # If it has died, its last reply says so.
-            pickle.dump(request, self.requests)
-            self.requests.flush()
+            pickle.dump(request, self._requests)
+            self._requests.flush()
 
     def _listen(self, inbox: SimpleQueue["Reply"]) -> None:
-        for kind, packed in _messages(self.replies):
-            self.is_busy = kind == "value"
+        for kind, packed in _messages(self._replies):
+            self._idle_since = math.inf if kind == "value" else time.monotonic()
             inbox.put((self, kind, packed))
             if kind != "value":
                 return
         inbox.put((self, "died", b""))
 
+    @property
+    def is_ready(self) -> bool:
+        idle = time.monotonic() - self._idle_since
+        return 0 <= idle < self._lasts and self._process.poll() is None
+
     def release(self) -> None:
         """Keep it for a later search, or end it."""
-        if self.is_busy or not self.is_lasting():
-            self.close()
-        else:
+        if self.is_ready:
             self._stop_listening()
-            _spares().append(self)
+            _spares(type(self._process)).append(self)
+        else:
+            self.close()
 
     def close(self) -> None:
-        self.kill()
+        self._process.kill()
         self._stop_listening()
-        self.wait()
-        for pipe in (self.requests, self.replies):
+        self._process.wait()
+        for pipe in (self._requests, self._replies):
             with suppress(OSError):
                 pipe.close()
 
@@ -98,9 +144,9 @@ Reply = tuple[Worker, str, bytes]
 _SPARES: dict[tuple[object, ...], list[Worker]] = {}
 
 
-def _spares() -> list[Worker]:
+def _spares(kind: type) -> list[Worker]:
     """Only this process's own, which find the modules that it finds."""
-    return _SPARES.setdefault((os.getpid(), *sys.path), [])
+    return _SPARES.setdefault((os.getpid(), kind, *sys.path), [])
 
 
 @atexit.register
@@ -111,15 +157,33 @@ def _close_spares() -> None:
 
 
 @contextmanager
-def started(count: int) -> Iterator[list[Worker]]:
-    """None of them is at work after this context."""
-    start = _forked if sys.platform == "linux" and threading.active_count() == 1 else _spawned
+def started(count: int, warm: bool = False) -> Iterator[list[Worker]]:
+    """None of them is at work after this context.
+
+    A `warm` one may be the fork of an earlier search, with SymPy's caches filled. It knows nothing
+    of what this process has defined or proved since.
+    """
     with ExitStack() as endings:
         workers: list[Worker] = []
         for _ in range(count):
-            workers.append(start(workers))
+            workers.append(_worker(warm))
             endings.callback(workers[-1].release)
         yield workers
+
+
+def _worker(warm: bool) -> Worker:
+    forking = sys.platform == "linux" and threading.active_count() == 1
+    if forking and not warm:
+        return Worker(_Fork(None), 0)
+    with suppress(IndexError):
+        while not (spare := _spares(_Fork if forking else subprocess.Popen).pop()).is_ready:
+            spare.close()
+        return spare
+    if forking:
+        return Worker(_Fork(4 * _WARM_SECONDS), _WARM_SECONDS)
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    command = [sys.executable, "-P", "-c", _FRESH, *map(str, sys.path)]
+    return Worker(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet), math.inf)
 
 
 def _messages(pipe: IO[bytes]) -> Iterator[Any]:
@@ -128,75 +192,32 @@ def _messages(pipe: IO[bytes]) -> Iterator[Any]:
             yield pickle.load(pipe)
 
 
-def _forked(siblings: list[Worker]) -> Worker:
-    (asked, asking), (answered, answering) = os.pipe(), os.pipe()
-    with warnings.catch_warnings():
-        # Python counts the idle threads of NumPy's BLAS, which a search never uses.
-        warnings.simplefilter("ignore", DeprecationWarning)
-        pid = os.fork()
-    if pid == 0:
-        try:
-            for held in (asking, answered, *(other.requests.fileno() for other in siblings)):
-                os.close(held)
-            _serve(asked, answering)
-        finally:
-            os._exit(1)
-
-    def kill() -> None:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-
-    def wait() -> None:
-        with suppress(ChildProcessError):
-            os.waitpid(pid, 0)
-
-    os.close(asked)
-    os.close(answering)
-    return Worker(os.fdopen(asking, "wb"), os.fdopen(answered, "rb"), kill, wait)
-
-
-def _spawned(_: list[Worker]) -> Worker:
-    with suppress(IndexError):
-        while not (spare := _spares().pop()).is_lasting():
-            spare.close()
-        return spare
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    command = [sys.executable, "-P", "-c", _FRESH, *map(str, sys.path)]
-    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet)
-    if child.stdin is None or child.stdout is None:
-        raise Undecided("the search could not be started")
-
-    def kill() -> None:
-        child.kill()
-        child.wait()  # Or it might yet be taken for one that can be kept.
-
-    return Worker(child.stdin, child.stdout, kill, child.wait, lambda: child.poll() is None)
-
-
-def _serve(asked: int, answering: int) -> NoReturn:
+def _serve(patience: float | None) -> None:
+    """Answer requests on the standard streams, until none has come for `patience` seconds."""
+    asked, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     _become_child()
     requests: SimpleQueue[bytes] = SimpleQueue()
 
     def follow_parent() -> None:
-        for packed in _messages(os.fdopen(asked, "rb")):
+        for packed in _messages(asked):
             requests.put(packed)
         os._exit(1)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
-    replies = os.fdopen(answering, "wb")
-
-    def send(kind: str, value: Any = None) -> None:
+    def send(kind: str, value: Any) -> None:
         pickle.dump((kind, pack(value)), replies)
         replies.flush()
 
+    threading.Thread(target=follow_parent, daemon=True).start()
     while True:
+        request = requests.get(timeout=patience)
         try:
-            seconds, processor_seconds, search, args = unpack(requests.get())
+            seconds, processor_seconds, search, args = unpack(request)
             _end_within(processor_seconds)
-            with time_limit(seconds):
-                for value in search(*args):
+            with time_limit(seconds), sp.evaluate(True):
+                result = search(*args)
+                for value in result if isinstance(result, Iterator) else ():
                     send("value", value)
-            send("end")
+            send("result", None if isinstance(result, Iterator) else result)
         except MemoryError:
             send("error", Undecided("the search ran out of memory"))
         except Exception as error:
