@@ -108,7 +108,7 @@ class Search(Prover):
                 return in_cases(context, claim, pivot, partial(self._solve, thorough=thorough))
         if thorough and claim.relation in SIGNS and not is_infinite(claim):
             with self.attempt(), self.nested("induction"):
-                return by_induction(self, context, claim)
+                return self.once(by_induction, context, claim)
         raise failure
 
     def _diverging(self, context: Context, claim: Claim) -> Fact:
@@ -178,11 +178,14 @@ class Search(Prover):
             with self.attempt(), self.nested("matching"):
                 return self.once(by_matching, context, claim)
         elif thorough and not any(self.pivots(context, mark, claim.free_symbols)):
+            # The signs that these would like to know are no ground for cases.
+            mark = len(self.doubts)
             if claim.relation != "=" and _has_counted_power(reasoner, claim):
-                with self.attempt(), self.nested("induction"):
-                    return by_induction(self, context, claim)
-            with self.attempt(), self.nested("derivative"):
-                return by_derivative(self, context, claim)
+                with suppress(*FAILURES), self.nested("induction"):
+                    return self.once(by_induction, context, claim)
+            with suppress(*FAILURES), self.nested("derivative"):
+                return self.once(by_derivative, context, claim)
+            del self.doubts[mark:]
         raise failure
 
     def _by_laws(self, context: Context, claim: Claim, thorough: bool) -> Fact:

@@ -20,7 +20,7 @@ from lindley_sym.symbolic.terms import (
 )
 from lindley_sym.tactics.groundwork.prover import Prover, by_way_of, in_letters, weighted
 from lindley_sym.tactics.groundwork.single_rules import binders, under
-from lindley_sym.tactics.guessing.algebra import gap_of, plain
+from lindley_sym.tactics.guessing.algebra import gap_of, line, plain
 
 # The name of the total distance from the tangent. It is never printed.
 _MARK = "excess over the tangent"
@@ -37,8 +37,7 @@ def by_convexity(search: Prover, context: Context, claim: Claim) -> Fact:
     if len(curved) != 1 or claim.relation not in ("<", "<=", ">", ">="):
         raise Rejected("the inequality is not about one sum of a function of the data")
     (node,) = curved
-    if mark in free(weight := plain(gap, {node: mark}).diff(mark)):
-        raise Rejected("the inequality is not linear in the sum")
+    weight, _ = line(plain(gap, {node: mark}), mark)
     side = search.sign(context.reasoner(), weight)
     relation = WEAK[claim.relation if side > 0 else MIRRORED[claim.relation]]
 

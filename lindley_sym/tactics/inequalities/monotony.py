@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 
@@ -27,7 +29,7 @@ from lindley_sym.tactics.guessing.equations import inverse
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.inequalities.data import arbitrary_terms
 from lindley_sym.tactics.integrals.definite import by_primitive
-from lindley_sym.tactics.sampling.plausibility import Implausible
+from lindley_sym.tactics.sampling.plausibility import Implausible, looks_false
 
 # How many derivatives may be taken in turn, and how often the range may be cut.
 _ORDER = 6
@@ -41,13 +43,18 @@ def by_derivative(search: Prover, context: Context, claim: Claim) -> Fact:
     gap = gap_of(claim)
     if unknowns := arbitrary_terms(gap):
         return in_letters(search.prove, context, claim, unknowns, marks=(0, 1))
+    order = _ORDER if claim.relation != "=" else 1
+    candidates = sorted(free(gap), key=lambda x: (reasoner.holds(integer(x)), gap.count(x), x.name))
+    methods = [_Along(search, x, order).prove for x in candidates]
     growing = any(type(t) is sp.exp or (t.is_Pow and free(t.exp)) for t in subterms(gap))
     if claim.relation != "=" and growing and not gap.has(Tail):
+        methods.insert(0, partial(_by_logarithms, search))
+        if any(plain(side).is_Add for side in claim.sides):
+            # The logarithm of a sum is seldom simpler than the sum.
+            methods[:0] = [_Along(search, x, 1).prove for x in candidates[:1]]
+    for method in methods:
         with search.attempt():
-            return _by_logarithms(search, context, claim)
-    for x in sorted(free(gap), key=lambda x: (reasoner.holds(integer(x)), gap.count(x), x.name)):
-        with search.attempt():
-            return _Along(search, x, _ORDER if claim.relation != "=" else 1).prove(context, claim)
+            return method(context, claim)
     raise Rejected("no derivative settles it")
 
 
@@ -66,39 +73,39 @@ def _by_logarithms(search: Prover, context: Context, claim: Claim) -> Fact:
     return kernel.join(context, first, scaled)
 
 
+@dataclass(frozen=True)
 class _Along:
-    """The method, in one variable."""
+    """The method, in one variable. `sizes` are those of the goals whose derivative this one is."""
 
-    def __init__(self, search: Prover, x: sp.Symbol, order: int, cuts: int = _CUTS) -> None:
-        self.search, self.x, self.order, self.cuts = search, x, order, cuts
+    search: Prover
+    x: sp.Symbol
+    order: int
+    cuts: int = _CUTS
+    sizes: tuple[tuple[int, int], ...] = ()
 
     def prove(self, context: Context, claim: Claim) -> Fact:
         reasoner, x = context.reasoner(), self.x
         gap, ends = gap_of(claim), list(self._ends(context))
         for end, _ in ends:
             if end not in INFINITIES and 0 in reasoner.sign_of(x - end):
-                return self._cut(context, claim, end, self)
+                return self._cut(context, claim, end)
         slope = tidy(reasoner, reasoner.derivative(gap, x))
-        starts = []
         for end, side in ends:
+            relation = claim.relation if side > 0 else MIRRORED[claim.relation]
             with self.search.attempt():
-                starts.append((self._start(context, gap, end, side), side))
-        # An end at which the two sides meet is the likeliest.
-        for start, side in sorted(starts, key=lambda each: each[0].claim.right != 0):
-            with self.search.attempt():
-                return self._from_end(context, claim, start, side)
+                if not looks_false(context, Claim(slope, relation)):
+                    return self._from_end(context, claim, end, side, relation)
         for point in self._turning_points(context, gap, slope) if self.cuts else ():
             with self.search.attempt():
-                piece = _Along(self.search, x, self.order, self.cuts - 1)
-                return self._cut(context, claim, point, piece)
+                return replace(self, cuts=self.cuts - 1)._cut(context, claim, point)
         raise Rejected("no derivative settles it")
 
-    def _cut(self, context: Context, claim: Claim, point: sp.Expr, piece: "_Along") -> Fact:
+    def _cut(self, context: Context, claim: Claim, point: sp.Expr) -> Fact:
         def method(case: Context, goal: Claim) -> Fact:
             if case.assumptions[-1].relation == "=":
                 return self.search.prove(case, goal)
             with self.search.attempt():
-                return piece.prove(case, goal)
+                return self.prove(case, goal)
             return self.search.routine(case, goal)
 
         return in_cases(context, claim, self.x - point, method)
@@ -109,7 +116,16 @@ class _Along:
         except Rejected as error:
             if self.order == 0 or isinstance(error, Implausible):
                 raise
+        if self.sizes[1:] and self._size(context, claim) >= self.sizes[-2]:
+            raise Rejected("the derivatives grow no simpler")
         return self.prove(context, claim)
+
+    def _size(self, context: Context, claim: Claim) -> tuple[int, int]:
+        """How many kinds of term the gap has, and their highest degree."""
+        top = (reasoner := context.reasoner()).normal(gap_of(claim)).top
+        moving = {index for index in top.atoms if self.x in reasoner.atoms[index].variables}
+        kinds = {tuple(each for each in term if each[0] in moving) for term in top.terms}
+        return len(kinds), max((top.degrees[index] for index in moving), default=0)
 
     def _ends(self, context: Context) -> Iterator[tuple[sp.Expr, int]]:
         """The bounds on the variable, each with the side (1 for above) on which it lies."""
@@ -134,15 +150,16 @@ class _Along:
                 if point in roots or touching.holds(equal(gap, 0)):
                     yield point
 
-    def _start(self, context: Context, gap: sp.Expr, end: sp.Expr, side: int) -> Fact:
-        t = new_variable("t", context, gap, end)
-        approach = t, end, "above" if side > 0 else "below"
-        return self.search.value(context, Limit(plain(gap, {self.x: t}), approach))
+    def _from_end(
+        self, context: Context, claim: Claim, end: sp.Expr, side: int, relation: str
+    ) -> Fact:
+        """The gap at x is its limit at an end, plus or minus the integral of its slope between.
 
-    def _from_end(self, context: Context, claim: Claim, start: Fact, side: int) -> Fact:
-        """The gap at x is its limit at an end, plus or minus the integral of its slope between."""
-        search, x, moving = self.search, self.x, start.claim.left.body
-        t, end, _ = start.claim.left.approaches[0]
+        The slope must stand in `relation` to 0.
+        """
+        search, x, gap = self.search, self.x, gap_of(claim)
+        moving = plain(gap, {x: (t := new_variable("t", context, gap, end))})
+        start = search.value(context, Limit(moving, (t, end, "above" if side > 0 else "below")))
         ends = (end, x)[::side]
         order = self.order - 1 if start.claim.right == 0 else min(self.order - 1, 1)
         begins = search.routine(context, Claim(start.claim.right, WEAK[claim.relation]))
@@ -155,8 +172,8 @@ class _Along:
                     distance = inert(sp.Add, way * (t - nearest), way * (nearest - bound))
                     inner = inner.using(kernel.deduce(inner, Claim(distance, ">")))
         slope = tidy(reasoner := inner.reasoner(), reasoner.derivative(moving, t))
-        relation = claim.relation if side > 0 else MIRRORED[claim.relation]
-        rising = _Along(search, t, order, min(self.cuts, 1))._signed(inner, slope, relation)
+        sizes = *self.sizes, self._size(context, claim)
+        rising = _Along(search, t, order, min(self.cuts, 1), sizes)._signed(inner, slope, relation)
         node = over(sp.Integral, slope, t, *ends)
         area = by_primitive(search, context, node, moving, *inner.facts)
         sign = kernel.termwise(context.using(area), Claim(node, relation), rising)
