@@ -1,8 +1,8 @@
 """Solving an equation for one variable. A root is a guess, and there may be others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from math import prod
+from functools import lru_cache
 
 import sympy as sp
 from flint import fmpq, fmpq_poly
@@ -10,11 +10,11 @@ from flint import fmpq, fmpq_poly
 from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Rejected
 from lindley_sym.numerics.program import as_rational
-from lindley_sym.symbolic.literal import is_polynomial
+from lindley_sym.symbolic.literal import difference
 from lindley_sym.symbolic.notation import Element
 from lindley_sym.symbolic.terms import BINDERS, free
 from lindley_sym.tactics.budget.shares import share
-from lindley_sym.tactics.guessing.algebra import line
+from lindley_sym.tactics.guessing.algebra import line, plain
 from lindley_sym.tails.precision import working_precision
 
 
@@ -47,6 +47,7 @@ def _isolated(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> Iterator[tuple[sp.
 _INVERSES = {sp.exp: sp.log, sp.log: sp.exp, sp.atan: sp.tan, sp.tan: sp.atan}
 _FIRST_ZEROS = {sp.sin: sp.S.Zero, sp.cos: sp.pi / 2}
 _SYMPY_SECONDS = 3
+_MAX_DEGREE = 64
 
 
 def _linear_root(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
@@ -83,23 +84,33 @@ def solutions(
     return iter(roots)
 
 
-def zeros(expr: sp.Expr, x: sp.Symbol) -> Iterator[sp.Expr]:
-    """Those that are quick to find, where x is the only variable. Some may not be real."""
-    for factor in sp.Mul.make_args(sp.factor_terms(expr.as_numer_denom()[0])):
+def zeros(expr: sp.Expr, x: sp.Symbol, others: Mapping[sp.Symbol, sp.Expr]) -> Iterator[sp.Expr]:
+    """Those that are quick to find, at these values of the `others`. Some may not be real."""
+    for factor in (plain(factor, others) for factor in _factors(expr) if x in free(factor)):
         for core, level in _isolated(factor, x, sp.S.Zero) if x in free(factor) else ():
-            top = (core - level).as_numer_denom()[0]
-            if is_polynomial(top):
-                yield from _real_roots(_as_polynomial(top))
-            else:
+            try:
+                yield from _real_roots(_as_fraction(difference(core, level))[0])
+            except Rejected:
                 yield from evident_solutions(core, x, level)
 
 
-def _as_polynomial(expr: sp.Expr) -> fmpq_poly:
-    if not expr.args:
-        return fmpq_poly([0, 1] if expr.is_Symbol else [fmpq(expr.p, expr.q)])
-    if expr.is_Pow:
-        return _as_polynomial(expr.base) ** int(expr.exp)
-    return (sum if expr.is_Add else prod)(map(_as_polynomial, expr.args))
+@lru_cache(maxsize=256)
+def _factors(expr: sp.Expr) -> tuple[sp.Expr, ...]:
+    return sp.Mul.make_args(sp.factor_terms(plain(expr).as_numer_denom()[0]))
+
+
+def _as_fraction(expr: sp.Expr) -> tuple[fmpq_poly, fmpq_poly]:
+    if expr.is_Symbol or expr.is_Rational:
+        return fmpq_poly([0, 1] if expr.is_Symbol else [fmpq(expr.p, expr.q)]), fmpq_poly([1])
+    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= _MAX_DEGREE:
+        top, bottom = _as_fraction(expr.base)[:: 1 if expr.exp.p > 0 else -1]
+        return top ** abs(expr.exp.p), bottom ** abs(expr.exp.p)
+    if not (expr.is_Add or expr.is_Mul):
+        raise Rejected("it is not a ratio of polynomials")
+    (top, bottom), *rest = map(_as_fraction, expr.args)
+    for above, below in rest:
+        top, bottom = top * below + above * bottom if expr.is_Add else top * above, bottom * below
+    return top, bottom
 
 
 def _real_roots(polynomial: fmpq_poly) -> Iterator[sp.Expr]:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from itertools import count, islice, product
 
@@ -14,10 +13,10 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.kernel import Claim
 from lindley_sym.numerics.arithmetic import exact
 from lindley_sym.numerics.evaluate import compiled, evaluate
-from lindley_sym.numerics.program import check_time
+from lindley_sym.numerics.program import as_rational, check_time, constant
 from lindley_sym.symbolic.claims import INTEGER, SIGNS
 from lindley_sym.symbolic.literal import difference, is_polynomial
-from lindley_sym.symbolic.terms import BINDERS, INFINITIES, free
+from lindley_sym.symbolic.terms import BINDERS, free
 from lindley_sym.tactics.budget.shares import share
 from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.equations import solutions, zeros
@@ -27,14 +26,16 @@ from lindley_sym.tails.precision import working_precision
 # Each value is exact: a rational or, at a root, a closed formula.
 Point = dict[sp.Symbol, sp.Expr]
 
-_R = sp.Rational
-_PLAIN = [_R(n, 10) for n in (3, 17, 7, 24, 13, 4, 32, 9, 21, 6)]
-_SHARES = [_R(n, 100) for n in (30, 70, 20, 60, 85, 40, 15, 55, 90, 35)]
-_COUNTS = [3, 2, 5, 4, 7, 6]
-_SPECIAL = [_R(n, 2) for n in (0, 2, -2, 1, 4, -1, -4, 6, 3, -6, 8)]
+_PLAIN = [fmpq(n, 10) for n in (3, 17, 7, 24, 13, 4, 32, 9, 21, 6)]
+_SHARES = [fmpq(n, 100) for n in (30, 70, 20, 60, 85, 40, 15, 55, 90, 35)]
+_COUNTS = [fmpq(n) for n in (3, 2, 5, 4, 7, 6)]
+_SPECIAL = [fmpq(n, 2) for n in (0, 2, -2, 1, 4, -1, -4, 6, 3, -6, 8)]
 _PATIENCE = 400
 _SOLVING_SECONDS = 0.2
-_POWERS = (1, 2, 3, 6, 12, 30, 100, 400)
+# A sum of 10⁷ terms is refused at once, where one of 10⁶ would be begun.
+_POWERS = (1, 2, 3, 7, 12, 30, 100, 400)
+# The ends of a range at some point. An infinite one is None.
+Ends = tuple[fmpq | None, fmpq | None]
 
 
 def sign_at(formula: sp.Expr, point: Point) -> int | None:
@@ -51,7 +52,7 @@ def truth_at(claim: Claim, point: Point) -> bool | None:
     """Whether the claim is true at the point, if one quick evaluation settles that."""
     left, right = (point.get(side, side) for side in claim.sides)
     if left.is_Rational and right.is_Rational:
-        gap = fmpq(left.p, left.q) - fmpq(right.p, right.q)
+        gap = constant(left) - constant(right)
     else:
         try:
             gap = _enclosed(difference(claim.left, claim.right), point)
@@ -81,9 +82,8 @@ def roots(formula: sp.Expr, x: sp.Symbol, others: Point, seconds: float = 0) -> 
     if formula.has(*BINDERS):
         return []
     with suppress(Exception):  # SymPy fails in many ways.
-        in_x = plain(formula, others)
-        found = list(zeros(in_x, x))
-        if not found and seconds and not is_polynomial(in_x):
+        found = list(zeros(formula, x, others))
+        if not found and seconds and not is_polynomial(in_x := plain(formula, others)):
             found = list(solutions(in_x, x, sp.S.Zero, seconds))
         return [root for root in found if root.is_Rational or sign_at(root, {}) is not None]
     return []
@@ -116,7 +116,8 @@ class Sampler:
         for point in points:
             check_time()
             key = tuple(point[x] for x in self.order)
-            misses += 1
+            # Where equations leave only a few points, each repeat costs their solution.
+            misses += 10 if self.equations and key in self.seen else 1
             if key not in self.seen and self.allows(point):
                 self.seen.add(key)
                 misses = 0
@@ -134,8 +135,7 @@ class Sampler:
 
     def edges(self) -> Iterator[Point]:
         """Each variable in turn at an end of its range, or at 0 or 1; the others of either sign."""
-        base = self._build({}, 0)
-        options = {x: _notable(self._range(x, base)) for x in self.order}
+        options = self._notable(self._build({}, 0))
         choices = product(((0, 0), (1, 1), (0, 7), (2, 0)), self.order)
         return self.fresh(
             self._build({x: value}, turn)
@@ -180,15 +180,15 @@ class Sampler:
 
     @staticmethod
     def _beside(root: sp.Expr, whole: bool) -> list[sp.Expr]:
-        near = root if root.is_Rational else _R(str(root.n(80)))
+        near = root if root.is_Rational else sp.Rational(str(root.n(80)))
         if whole:
             return [sp.floor(near) + step for step in (0, 1, -1)]
-        steps = (_R(1, 10), _R(1, 10**6), _R(1, 10**70))
+        steps = [sp.Rational(1, 10**power) for power in (1, 6, 70)]
         return [near / 2, near * 2, *(near + side * step for step in steps for side in (1, -1))]
 
     def _special(self) -> Iterator[Point]:
         base = self._base(0)
-        options = {x: _notable(self._range(x, base)) for x in self.order}
+        options = self._notable(base)
         for rank in range(max(map(len, options.values()), default=0)):
             for x in (x for x in self.order if rank < len(options[x])):
                 moved = {x: options[x][rank]}
@@ -199,24 +199,17 @@ class Sampler:
             for _ in range(min(depth ** len(self.order), 40)):
                 yield {x: self.random.choice(options[x][:depth] or [base[x]]) for x in self.order}
 
-    def _range(self, x: sp.Symbol, point: Point) -> Range:
-        """The range of `x` with rational ends, given the variables before it."""
-        own, ends = self.ranges[x], []
-        for end, infinity in ((own.low, -sp.oo), (own.high, sp.oo)):
-            value = end if end.is_Rational or end in INFINITIES else infinity
-            if value is not end:
-                with suppress(InputError, Undecided):
-                    ball = _enclosed(end, point)
-                    if type(ball) is fmpq or ball.is_finite():
-                        value = _R(str(ball) if type(ball) is fmpq else ball.str(30, radius=False))
-            ends.append(value)
-        return replace(own, low=ends[0], high=ends[1])
+    def _notable(self, point: Point) -> dict[sp.Symbol, list[sp.Expr]]:
+        return {x: _notable(self.ranges[x], self._ends(x, point)) for x in self.order}
+
+    def _ends(self, x: sp.Symbol, point: Point) -> Ends:
+        return _rational(self.ranges[x].low, point), _rational(self.ranges[x].high, point)
 
     def _build(self, fixed: Point, turn: int | None) -> Point:
         point = dict(fixed)
         for place, x in enumerate(self.order):
             if x not in point:
-                point[x] = self._value(self._range(x, point), place, turn)
+                point[x] = self._value(self._ends(x, point), self.ranges[x].whole, place, turn)
         for equation in self.equations:
             loose = [x for x in reversed(self.order) if equation.has(x) and x not in fixed]
             # A real variable can take any root, where a whole one mostly cannot.
@@ -231,45 +224,52 @@ class Sampler:
             fixed = fixed | {y: point[y] for y in loose}
         return point
 
-    def _value(self, values: Range, place: int, turn: int | None) -> sp.Expr:
-        low, high, pick = values.low, values.high, self.random
+    def _value(self, ends: Ends, whole: bool, place: int, turn: int | None) -> sp.Expr:
+        (low, high), pick = ends, self.random
         if turn is not None and turn < 12:
             index = place * (1 + turn // 2) + turn
-            size = _COUNTS[index % 6] if values.whole else _PLAIN[index % 10]
+            size = _COUNTS[index % 6] if whole else _PLAIN[index % 10]
             part, side = _SHARES[index % 10], -1 if turn >> place % 3 & 1 else 1
         else:
-            scale = pick.choice((0, 0, 1, 1, 1, 2) if values.whole else (-2, -1, 0, 0, 1, 1, 2, 4))
-            size = _R(pick.randint(1, 999), 1000) * _R(10) ** scale * pick.choice((1, 1, 3))
-            part, side = _R(pick.randint(1, 999), 1000), pick.choice((1, -1))
-        if low in INFINITIES:
-            value = side * size if high in INFINITIES else high - size
+            scale = pick.choice((0, 0, 1, 1, 1, 2) if whole else (-2, -1, 0, 0, 1, 1, 2, 4))
+            size = fmpq(pick.randint(1, 999), 1000) * fmpq(10) ** scale * pick.choice((1, 1, 3))
+            part, side = fmpq(pick.randint(1, 999), 1000), pick.choice((1, -1))
+        if low is None:
+            value = side * size if high is None else high - size
         else:
-            value = low + (size if high in INFINITIES else part * (high - low))
-        return sp.Integer((2 * value + 1) // 2) if values.whole else sp.S(value)
+            value = low + (size if high is None else part * (high - low))
+        return as_rational(fmpq((value + fmpq(1, 2)).floor()) if whole else value)
+
+
+def _rational(end: sp.Expr, point: Point) -> fmpq | None:
+    if end.is_Number:
+        return constant(end) if end.is_Rational else None
+    with suppress(InputError, Undecided):
+        if type(ball := _enclosed(end, point)) is fmpq:
+            return ball
+        if ball.is_finite():
+            return constant(sp.Rational(ball.str(30, radius=False)))
+    return None
 
 
 @lru_cache(maxsize=256)
-def _notable(values: Range) -> list[sp.Expr]:
+def _notable(values: Range, ends: Ends) -> list[sp.Expr]:
     """The ends, small round numbers, and tiny and huge ones, as far as they are in the range."""
-    low, high = values.low, values.high
-    found = [low, high, *_SPECIAL]
-    width = sp.S.One if low in INFINITIES or high in INFINITIES else high - low
+    low, high = ends
+    inwards = [(end, side) for end, side in ((low, 1), (high, -1)) if end is not None]
+    found = [*(end for end, _ in inwards), *_SPECIAL]
+    width = 1 if low is None or high is None else high - low
     for power in _POWERS:
-        large = sp.Integer(10) ** power
-        step = power if values.whole else width / large
-        found += [low + step, high - step, large, -large, 1 / large, -1 / large]
-        found += [large + 1] * values.whole
-    finite = (value for value in dict.fromkeys(found) if value not in INFINITIES)
-    return [value for value in finite if _contains(values, value)]
-
-
-def _contains(values: Range, x: sp.Rational) -> bool:
-    """For a range whose ends are rational or infinite."""
-    ends = (values.low, values.includes_low, 1), (values.high, values.includes_high, -1)
-    return (x.q == 1 or not values.whole) and all(
-        end in INFINITIES or (x.p * end.q - end.p * x.q) * side >= 1 - included
-        for end, included, side in ends
-    )
+        large = fmpq(10) ** power
+        found += [end + side * (power if values.whole else width / large) for end, side in inwards]
+        found += [large, -large, 1 / large, -1 / large, *[large + 1] * values.whole]
+    return [
+        as_rational(x)
+        for x in dict.fromkeys(found)
+        if x.q == 1 or not values.whole
+        if low is None or x > low or (x == low and values.includes_low)
+        if high is None or x < high or (x == high and values.includes_high)
+    ]
 
 
 def sample_points(assumptions: Assumptions, zeros_of: Sequence[sp.Expr] = ()) -> Iterator[Point]:

@@ -14,9 +14,11 @@ from lindley_sym.engine.check.refutation.counterexamples import (
     closed_form,
     require_agreement,
 )
+from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.algebra import require_eventually
 from lindley_sym.numerics.compiler import using
+from lindley_sym.numerics.exact.derivatives import differentiate
 from lindley_sym.numerics.program import OutOfTime, check_time
 from lindley_sym.symbolic.claims import SIGNS
 from lindley_sym.symbolic.functions import Tail
@@ -82,10 +84,13 @@ class Refuter:
         variables = variables_of(self.typed).union(*map(variables_of, room))
         assumptions = self.assumptions.given(*room).about(variables)
         # A closed form may have more elements than can be written out.
-        cases = list(instances(assumptions, self.claim, self.generic))
-        for case in cases or instances(assumptions, self.typed, self.generic):
-            gap = None if case.sizes else self.gap
-            yield Judge(case, not self.generic, self.infinite_sums, gap)
+        for claim in dict.fromkeys((self.claim, self.typed)):
+            case = None
+            for case in instances(assumptions, claim, self.generic):
+                gap = None if case.sizes else self.gap
+                yield Judge(case, not self.generic, self.infinite_sums, gap)
+            if case:
+                return
 
     def vetted(self, found: Counterexample | None) -> Counterexample | None:
         """The counterexample, once the closed forms behind it are compared with what was typed."""
@@ -170,11 +175,11 @@ class Refuter:
         typed = self.typed.sides if claim == self.claim else ()
         for side in dict.fromkeys((*typed, claim.left, claim.right)):
             yield from _delicate(side)
-        with suppress(*FAILURES):
+        with suppress(*FAILURES, Undecided):
             gap = plain(difference(claim.left, claim.right) if judge.gap is None else judge.gap)
             if claim.relation != "=" and not gap.has(*BINDERS, *INFINITIES):
                 yield gap
-                yield from (gap.diff(x) for x in sorted(gap.free_symbols, key=str))
+                yield from (differentiate(gap, [(x, 1)]) for x in sorted(free(gap), key=str))
 
 
 def _batch(judge: Judge, points: Iterator[Point], most: int) -> Iterator[Trial]:
