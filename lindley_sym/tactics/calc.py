@@ -85,12 +85,12 @@ def _between(fact: Fact) -> tuple[Step, ...]:
 class Argument:
     """A proof in the making: the chains written so far, under the assumptions `given`."""
 
-    def __init__(self, setting: str, given: Conditions = ()) -> None:
+    def __init__(self, setting: str, given: Conditions = (), chains: Iterable[Chain] = ()) -> None:
         self.context = Context(tuple(given))
         if self.context.reasoner().is_absurd():
             raise Rejected("the assumptions contradict one another")
         self._setting = setting
-        self._chains: list[Chain] = []
+        self._chains = list(chains)
 
     def calc(self, prose: str, start: sp.Expr, given: Conditions = ()) -> Calc:
         """Begin a chain, which may assume more than the theorem does."""

@@ -21,7 +21,7 @@ from lindley_sym.engine.check.refutation.counterexamples import Counterexample
 from lindley_sym.engine.check.relations import Consequence, Proportion
 from lindley_sym.errors import InputError, Undecided, at
 from lindley_sym.kernel import Claim, Fact, Rejected
-from lindley_sym.numerics.program import OutOfTime
+from lindley_sym.numerics.program import OutOfTime, check_time
 from lindley_sym.render.chains import Reading
 from lindley_sym.symbolic.literal import difference
 from lindley_sym.symbolic.notation import Limit
@@ -170,6 +170,7 @@ def _require_possible(derivation: Derivation) -> None:
     found = False
     with suppress(OutOfTime), share(STEP_SECONDS):
         found = next(points, None) is not None
+    check_time()
     if (not found or plain != given.conditions) and given.context.reasoner().is_absurd():
         raise InputError(f"{derivation.place}: the assumptions contradict one another")
     if not found:

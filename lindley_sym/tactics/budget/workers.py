@@ -223,6 +223,9 @@ def _serve(patience: float | None) -> None:
         except Exception as error:
             error.add_note(traceback.format_exc())
             send("error", error)
+        # What stays is in caches. To search all those for garbage would eat a later job's time.
+        gc.collect()
+        gc.freeze()
 
 
 def _become_child() -> None:
@@ -232,7 +235,7 @@ def _become_child() -> None:
     os.dup2(quiet, 2)
     # Collecting the parent's objects would only copy their pages.
     gc.freeze()
-    gc.set_threshold(200_000)
+    gc.set_threshold(10_000, 500)
     # A fork would otherwise go on to make the very dummy symbols that its parent makes.
     sp.Dummy._count += 10**9
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -17,7 +17,7 @@ from lindley_sym.tactics.guessing.tidy import constant, tidy
 SPECIAL = (sp.log, sp.atan, sp.erf, Tail, sp.sin, sp.cos, sp.tan)
 
 
-class _InNormalForm(Recogniser):
+class InNormalForm(Recogniser):
     """Most families do not fit, and the normal form shows that before anything is written down."""
 
     def __init__(self, reasoner: Reasoner, density: sp.Expr, x: sp.Symbol) -> None:
@@ -45,7 +45,7 @@ class _Guesser:
         self.reasoner = reasoner
         self.body, self.x, self.low, self.high = range_of(node)
         self.parts = [t for t in dict.fromkeys(subterms(self.body)) if self.x in free(t)]
-        self.family = _InNormalForm(reasoner, self.body, self.x)
+        self.family = InNormalForm(reasoner, self.body, self.x)
 
     def power(self, w: sp.Expr) -> sp.Expr:
         exponent = self.family.constant(self.family.score(w) * w + 1)
