@@ -276,21 +276,21 @@ class Evaluator:
 
 
 class Condition(NamedTuple):
-    """A claim, as the signs that its gap may have. It may be about each element of a `list`."""
+    """A claim, as the signs that its gap may have. It may be about each element of some `lists`."""
 
     claim: Claim
     gap: sp.Expr
     signs: frozenset[int]
-    list: str | None
+    lists: list[str]
 
     def require(self, given: Mapping[str, Any]) -> None:
         gap = compiled(self.gap)
-        if self.list is None:
-            points = [gap.read(given)]
-        else:
-            args, place = gap.read({**given, self.list: 0}), gap.names.index(self.list)
-            numbers = read_list(given[self.list], self.list, 1, read_value).numbers()
-            points = [[*args[:place], x, *args[place + 1 :]] for x in numbers]
+        fixed = dict(
+            zip(gap.names, gap.read({**given, **dict.fromkeys(self.lists, 0)}), strict=True)
+        )
+        lists = (read_list(given[name], name, 1, read_value).numbers() for name in self.lists)
+        rows = zip(*lists, strict=False) if self.lists else [()]
+        points = ([*(fixed | dict(zip(self.lists, row, strict=True))).values()] for row in rows)
         with working_precision(64):
             if any(gap.sign(point) not in self.signs for point in points):
                 raise InputError(f"the arguments are outside the assumption that {self.claim}")
@@ -302,9 +302,9 @@ class Conditions:
     def __init__(self, claims: Iterable[Claim]) -> None:
         self.each = []
         for claim in claims:
-            name = next((side.base.name for side in claim.sides if type(side) is Each), None)
+            names = [side.base.name for side in claim.sides if type(side) is Each]
             plain = claim.with_each_side(lambda side: side.base if type(side) is Each else side)
-            self.each.append(Condition(claim, *gap_of(plain), name))
+            self.each.append(Condition(claim, *gap_of(plain), names))
 
     def require(self, given: Mapping[str, Any]) -> None:
         """One pass over all the gaps settles most of them. The rest are taken in turn."""
@@ -312,12 +312,12 @@ class Conditions:
         with working_precision(64), suppress(Unsure, Undecided, InputError):
             gaps = self._gaps._enclose(self._gaps.read_named(given))
         for condition, gap in zip_longest(self.each, gaps):
-            if condition.list or gap is None or _sign(gap) not in condition.signs:
+            if condition.lists or gap is None or _sign(gap) not in condition.signs:
                 condition.require(given)
 
     @cached_property
     def _gaps(self) -> Evaluator:
-        return compiled(*(sp.S.Zero if each.list else each.gap for each in self.each))
+        return compiled(*(sp.S.Zero if each.lists else each.gap for each in self.each))
 
 
 def _sign(x: Value) -> int | None:

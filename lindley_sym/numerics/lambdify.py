@@ -119,7 +119,7 @@ class Lambdified:
         doubles = {name: _doubles(value, name) for name, value in given.items()}
         results = on_arrays(self._evaluator.exprs, doubles)
         for condition in (*self._conditions.each, *self._evaluator.conditions.each):
-            if condition.list:
+            if condition.lists:
                 condition.require(given)
                 continue
             (gap,) = on_arrays(compiled(condition.gap).exprs, doubles)

@@ -12,7 +12,10 @@ from scipy import stats
 
 from lindley_sym import InputError, Undecided, evaluate, lambdify
 from lindley_sym.cli.main import main
-from lindley_sym.numerics.evaluate import Undefined, compiled
+from lindley_sym.numerics.evaluate import Conditions, Undefined, compiled
+from lindley_sym.symbolic.claims import Claim
+from lindley_sym.symbolic.notation import Each
+from lindley_sym.syntax.names import variable
 
 Y = ["5.1", 4.9, Fraction(31, 5), sp.Rational(29, 5), 6, "11/2"]
 FLOATS = [5.1, 4.9, 6.2, 5.8, 6, 5.5]
@@ -93,3 +96,10 @@ def test_a_likelihood_is_swept_over_an_array():
 def test_command(capsys):
     assert main(["eval", "Sum(y[i], (i, 1, n))/n", "--at", "y=[1,2,6]", "--digits", "2"]) == 0
     assert capsys.readouterr().out == "3.0\n"
+
+
+def test_a_claim_between_two_lists_is_checked_element_by_element():
+    conditions = Conditions([Claim(Each(variable("y")), "<=", Each(variable("m")))])
+    conditions.require({"y": [1, 4], "m": [3, 5]})
+    with pytest.raises(InputError, match="outside the assumption"):
+        conditions.require({"y": [4, 1], "m": [3, 5]})
