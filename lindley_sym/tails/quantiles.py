@@ -7,7 +7,6 @@ guess: the answer is a bracket round it, at whose ends the tail is shown to lie 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -19,6 +18,7 @@ from lindley_sym.tails.precision import working_precision
 _HALF = fmpq(1, 2)
 _FIRST_BITS = 48
 _MOST_STEPS = 300
+OfU = Callable[[arb], arb]
 
 
 def normal(q: Real, upper: bool) -> arb:
@@ -40,16 +40,11 @@ def gamma(q: Real, a: Real, upper: bool) -> arb:
     q, upper = _smaller_tail(q, upper)
     a = read_shape(a, "a")
     tail = balls.gamma_sf if upper else balls.gamma_cdf
-    return _solve(
-        _Tail(
-            mass=lambda u: tail(u.exp(), a),
-            log_density=lambda u: a * u - u.exp() - arb(a).lgamma(),
-            start=lambda: _beyond(q, a, upper),
-            sign=-1 if upper else 1,
-        ),
-        q,
-        [a],
-    )
+
+    def log_density(u: arb) -> arb:
+        return a * u - u.exp() - arb(a).lgamma()
+
+    return _solve(lambda u: tail(u.exp(), a), log_density, q, upper, [a])
 
 
 def chi2(q: Real, df: Real, upper: bool) -> arb:
@@ -97,31 +92,13 @@ def _symmetric(q: Real, upper: bool, size: Callable[[Real], arb]) -> arb:
 
 def _odds(q: Real, a: Real, b: Real, upper: bool) -> arb:
     q, upper = _smaller_tail(q, upper)
+    tail = balls.odds_sf if upper else balls.odds_cdf
 
     def log_density(u: arb) -> arb:
         constant = arb(a + b).lgamma() - arb(a).lgamma() - arb(b).lgamma()
         return constant - a * (-u).exp().log1p() - b * u.exp().log1p()
 
-    return _solve(
-        _Tail(
-            mass=lambda u: (balls.odds_sf if upper else balls.odds_cdf)(u.exp(), a, b),
-            log_density=log_density,
-            # The odds are the ratio of two gamma variables.
-            start=lambda: _beyond(q, a, upper) - _beyond(q, b, not upper),
-            sign=-1 if upper else 1,
-        ),
-        q,
-        [a, b],
-    )
-
-
-class _Tail(NamedTuple):
-    """A tail as a function of u. Its `sign` is that of its slope."""
-
-    mass: Callable[[arb], arb]
-    log_density: Callable[[arb], arb]
-    start: Callable[[], arb]
-    sign: int
+    return _solve(lambda u: tail(u.exp(), a, b), log_density, q, upper, [a, b])
 
 
 def _beyond(q: Real, a: Real, upper: bool) -> arb:
@@ -131,38 +108,42 @@ def _beyond(q: Real, a: Real, upper: bool) -> arb:
     return arb(a).log() + ((spread + depth / a).log1p() if upper else -spread)
 
 
-def _solve(tail: _Tail, q: Real, shapes: list[Real]) -> arb:
+def _solve(tail: OfU, log_density: OfU, q: Real, upper: bool, shapes: list[Real]) -> arb:
     """exp(u), at the u where the tail is q."""
     if not (q > 0 and all(shape > 0 for shape in shapes)):
         return arb.nan()
-    goal, bits = ctx.prec, _FIRST_BITS
+    goal, bits, sign = ctx.prec, _FIRST_BITS, -1 if upper else 1
     # The logarithms are large, and nearly cancel, where q or a shape is extreme.
     sizes = (abs(arb(x).log_base(2)) for x in (*shapes, 1 - arb(q).log()))
     extra = 16 + 2 * int(float(sum(sizes, arb(0)).upper()))
     with working_precision(bits + extra):
-        u = tail.start().mid()
+        # A beta variable's odds are the ratio of two gamma variables.
+        u = (_beyond(q, shapes[0], upper) - sum(_beyond(q, b, not upper) for b in shapes[1:])).mid()
         for _ in range(_MOST_STEPS):
-            mass = tail.mass(u)
+            mass = tail(u)
             if not mass > 0:
                 if bits >= goal:
                     break
                 bits = min(2 * bits, goal)
                 ctx.prec = bits + extra
                 continue
-            miss, run = (mass / q).log(), (mass.log() - tail.log_density(u)).exp()
-            u = (u - tail.sign * miss.mid() * run.mid()).mid()
+            miss, run = (mass / q).log(), (mass.log() - log_density(u)).exp()
+            u = (u - sign * miss.mid() * run.mid()).mid()
             if miss.abs_lower() < arb((1, -bits // 2)):
                 if bits >= goal:
-                    return _bracket(tail, q, u, 4 * run * (miss.rad() + arb((1, -goal)))).exp()
+                    return _bracket(
+                        tail, q, u, 4 * sign * run * (miss.rad() + arb((1, -goal)))
+                    ).exp()
                 bits = min(2 * bits, goal)
                 ctx.prec = bits + extra
     return arb.nan()
 
 
-def _bracket(tail: _Tail, q: Real, u: arb, reach: arb) -> arb:
+def _bracket(tail: OfU, q: Real, u: arb, reach: arb) -> arb:
+    """`reach` points the way in which the tail rises."""
     for widening in (1, 2**8, 2**16):
-        short, past = ((u + side * widening * reach).mid() for side in (-tail.sign, tail.sign))
-        if tail.mass(short) < q < tail.mass(past):
+        short, past = ((u + side * widening * reach).mid() for side in (-1, 1))
+        if tail(short) < q < tail(past):
             return short.union(past)
     return arb.nan()
 
