@@ -157,6 +157,6 @@ class BallExpansion:
         return result
 
 
-def variable(horizon: Horizon, power: int = 1, steady: bool = True) -> BallExpansion:
-    """u, or a power of it. Unless it is `steady`, smaller terms are folded into its size."""
-    return BallExpansion(horizon, [Summand(horizon.monomial(power), ONE, steady)])
+def variable(horizon: Horizon, power: int = 1) -> BallExpansion:
+    """u, or a power of it."""
+    return BallExpansion(horizon, [Summand(horizon.monomial(power), ONE)])

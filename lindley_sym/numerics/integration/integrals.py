@@ -100,11 +100,6 @@ class _End:
         if self.is_steep:
             with suppress(Unsure, TooLarge):
                 return self._falling(start)
-            with suppress(Unsure, TooLarge):
-                values = self._expanded(Horizon(start, 1), steady=False)
-                if values.terms and not values.terms[0].scale.exponents:
-                    return remainder(values) * abs(self.reach)
-                self.is_steep = False
         try:
             horizon = Horizon(start, min(3 + ctx.prec // 64, 20))
             return remainder(self._expanded(horizon)) * abs(self.reach)
@@ -123,11 +118,11 @@ class _End:
             raise Unsure
         return arb(0, max(abs(low), abs(high)) / -rate)
 
-    def _expanded(self, horizon: Horizon, steady: bool = True) -> BallExpansion:
+    def _expanded(self, horizon: Horizon) -> BallExpansion:
         if is_infinite(self.point):
-            values = expand(self.curve, variable(horizon, 1, steady) * self.reach)
+            values = expand(self.curve, variable(horizon) * self.reach)
         else:
-            x = variable(horizon, -1, steady) * self.reach + self.point
+            x = variable(horizon, -1) * self.reach + self.point
             values = expand(self.curve, x) * variable(horizon, -2)
         self.oscillates = horizon.oscillates
         return values
