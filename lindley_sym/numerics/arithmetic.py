@@ -124,6 +124,13 @@ def power(x: Value, y: Value) -> Value:
     return ZERO if x == 0 else arb(0).union(power(x.upper(), y))
 
 
+def reciprocal(x: Value, _: Value) -> Value:
+    """The commonest power, with none of the others' tests."""
+    if x != 0:
+        return ONE / x
+    raise Undefined("division by zero") if x == 0 else Unsure()
+
+
 def _integer_power(x: Value, n: int) -> Value:
     if x == 0 or (type(x) is arb and x.contains(0)):
         require(n >= 0, x == 0, "division by zero")
@@ -131,8 +138,6 @@ def _integer_power(x: Value, n: int) -> Value:
         if n and type(x) is arb:
             top = ZERO if x == 0 else _integer_power(x.abs_upper(), n)
             return arb(-top if n % 2 else 0).union(top)
-    if n == -1:
-        return ONE / x
     if type(x) is fmpq:
         if (bits := x.height_bits() * abs(n)) <= _ALWAYS_EXACT or bits <= exact_bits():
             return x**n

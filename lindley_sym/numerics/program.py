@@ -17,7 +17,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from lindley_sym.errors import InputError, Undecided
-from lindley_sym.numerics.arithmetic import REAL, TooLarge, Unsure, Value, is_infinite
+from lindley_sym.numerics.arithmetic import REAL, TooLarge, Unsure, Value, is_infinite, reciprocal
 from lindley_sym.symbolic.functions import TAILS, ReducedTail
 from lindley_sym.symbolic.inspection import describe
 from lindley_sym.symbolic.notation import Limit, Named
@@ -48,7 +48,8 @@ class time_limit:
         self._seconds = seconds
 
     def __enter__(self) -> None:
-        self._token = _DEADLINE.set(min(_DEADLINE.get(), time.monotonic() + self._seconds))
+        earlier, deadline = _DEADLINE.get(), time.monotonic() + self._seconds
+        self._token = _DEADLINE.set(deadline if deadline < earlier else earlier)
 
     def __exit__(self, *_: object) -> None:
         _DEADLINE.reset(self._token)
@@ -152,6 +153,8 @@ class Program:
             return self._register(node, constant(node))
         head = type(node) if node.args else node
         operation, parts = (REAL[head], node.args) if head in REAL else self.bind(node)
+        if head is sp.Pow and node.exp is sp.S.NegativeOne:
+            operation = reciprocal
         sources = tuple(map(self._slot, parts))
         self.steps.append(_step(operation, sources, self._register(node, None), node))
         return self.steps[-1].target
@@ -170,9 +173,9 @@ class Program:
         if bits != ctx.prec:
             known = self.registers([None] * len(self.variables))
             run(self._fixed, known, None, self.has_infinity)
+            del known[: len(self.variables)]
             self._known = ctx.prec, known
-        registers = known.copy()
-        registers[: len(values)] = values
+        registers = [*values, *known]
         run(self._varying, registers, kind, self.has_infinity or has_infinity(values))
         return [*map(registers.__getitem__, self.results)]
 

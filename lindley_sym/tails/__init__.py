@@ -147,5 +147,7 @@ def _shortest(ball: arb) -> mpf:
     mantissa, exponent = map(int, ball.mid().man_exp())
     noise = mantissa.bit_length() + 1 - ball.rel_accuracy_bits()
     if noise > 0:
-        mantissa, exponent = ((mantissa >> noise - 1) + 1) >> 1, exponent + noise
+        mantissa = ((mantissa >> noise - 1) + 1) >> 1
+        zeros = (mantissa & -mantissa).bit_length() - 1
+        mantissa, exponent = mantissa >> zeros, exponent + noise + zeros
     return as_mpf(mantissa, exponent)

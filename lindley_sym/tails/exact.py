@@ -35,6 +35,9 @@ def read_number(value: Any, name: str = "the number") -> fmpq | float | None:
     if kind is mpf:
         return _read_binary(value, name)
     if kind is float and math.isfinite(value):
+        if 1e-4 < abs(value) < 1e15:  # It prints with no exponent.
+            whole, _, decimals = repr(value).partition(".")
+            return fmpq(int(whole + decimals), 10 ** len(decimals))
         return fmpq(*Decimal(repr(value)).as_integer_ratio())
     if isinstance(value, str):
         return _read_text(value, name)

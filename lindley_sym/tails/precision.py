@@ -7,11 +7,12 @@ with balls does so inside `working_precision`, which holds a lock and restores t
 import threading
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 from mpmath import mp, mpf
-from mpmath.libmp import MPZ, fzero
+from mpmath.libmp import MPZ
 
 from lindley_sym.errors import Undecided
 from lindley_sym.tails.exact import read_digits
@@ -51,6 +52,7 @@ class working_precision:
             _LOCK.release()
 
 
+@cache
 def target_bits(digits: int) -> int:
     """The relative accuracy, in bits, that `refine` reaches for `digits` digits.
 
@@ -103,11 +105,10 @@ def to_mpf(ball: arb) -> mpf:
 
 
 def as_mpf(mantissa: int, exponent: int) -> mpf:
-    if not mantissa:
-        return mp.make_mpf(fzero)
-    zeros = (mantissa & -mantissa).bit_length() - 1
-    size = MPZ(abs(mantissa) >> zeros)
-    return mp.make_mpf((int(mantissa < 0), size, exponent + zeros, size.bit_length()))
+    """The mantissa has to be odd, unless both are 0."""
+    return mp.make_mpf(
+        (1 if mantissa < 0 else 0, MPZ(abs(mantissa)), exponent, mantissa.bit_length())
+    )
 
 
 def to_ball(value: Any) -> arb:
