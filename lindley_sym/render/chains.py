@@ -91,8 +91,7 @@ class Proof(Displayed):
 
     @property
     def cites(self) -> tuple[Lemma, ...]:
-        lemmas = frozenset().union(*(fact.lemmas for fact in self.facts))
-        return tuple(sorted(lemmas, key=lambda lemma: lemma.id))
+        return tuple(lemmas_beneath(self.facts))
 
     @property
     def status(self) -> str:
@@ -116,6 +115,10 @@ class Proof(Displayed):
 
     def __repr__(self) -> str:
         return f"<{self.status}: {prose.plain(self.title)} ({self.id})>"
+
+
+def lemmas_beneath(facts: Iterable[Fact]) -> list[Lemma]:
+    return sorted({lemma for fact in facts for lemma in fact.lemmas}, key=lambda lemma: lemma.id)
 
 
 def _fact_as_html(fact: Fact) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.resources import files
+from itertools import cycle
 from typing import Any
 
 from lindley_sym.choices import choose
@@ -58,10 +59,8 @@ class Book:
                     (blocks if kind == "theorem" else postponed).extend(proof)
                 case [":::", "proofs"]:
                     blocks += postponed
-                case [":::", "table", name]:
-                    blocks += made[f"table {name}"]
-                case [":::", "figure", number, *_]:
-                    blocks.append(made[f"figure {number}"])
+                case [":::", "table" | "figure" as kind, name, *_]:
+                    blocks.append(made[f"{kind} {name}"])
                 case [":::", "lemmas"]:
                     labels = tuple(link_to(lemma).label for lemma in lemmas)
                     blocks.append(doc.Items(tuple(map(describe_lemma, lemmas)), labels))
@@ -103,7 +102,7 @@ def _studies(figures: list[str], format: str) -> dict[str, Any]:
     """The figures, tables and numbers are one job, since they load the same large libraries."""
     from lindley_sym.teaching.book_tables import TABLES, quoted
 
-    made: dict[str, Any] = {f"table {name}": table(name) for name, table in TABLES.items()}
+    made: dict[str, Any] = {f"table {n}": replace(make(), label=n) for n, make in TABLES.items()}
     for _, _, number, *words in map(str.split, figures):
         made[f"figure {number}"] = _figure(int(number), " ".join(words), format)
     return made | {"numbers": quoted()}
@@ -124,11 +123,8 @@ def _figure(number: int, description: str, format: str) -> doc.Figure:
     from lindley_sym.studies.figures import figure
 
     drawn = figure(number)
-    caption = (
-        f"{drawn.title}. {drawn.sentence} Drawn by ",
-        doc.Code(f"lindley figure {number}"),
-        ".",
-    )
+    command = doc.Code(f"lindley figure {number}")
+    caption = f"{drawn.title}. {drawn.sentence} Drawn by ", command, "."
     image = drawn.image("pdf" if format == "pdf" else "svg")
     return doc.Figure(image, caption, f"figure-{number}", description)
 
@@ -143,11 +139,6 @@ def _prose(passage: str, numbers: Mapping[str, str]) -> Block:
 
 
 def _inline(text: str) -> Inline:
-    return tuple(
-        doc.Reference(piece[2:-1])
-        if piece.startswith("[@")
-        else doc.Code(piece[1:-1])
-        if piece.startswith("`")
-        else piece
-        for piece in re.split(r"(\[@[\w-]+\]|`[^`]+`)", " ".join(text.split()))
-    )
+    pieces = re.split(r"\[@([\w-]+)\]|`([^`]+)`", " ".join(text.split()))
+    kinds = cycle((str, doc.Reference, doc.Code))
+    return tuple(kind(piece) for kind, piece in zip(kinds, pieces, strict=False) if piece)

@@ -13,7 +13,7 @@ from lindley_sym.analyses.comparison.results import Comparison
 from lindley_sym.models.difference import difference
 from lindley_sym.models.distributions import Normal
 from lindley_sym.numerics.evaluate import evaluate
-from lindley_sym.render.documents.document import Block, Inline, Paragraph, Table, Verbatim
+from lindley_sym.render.documents.document import Inline, Table, Verbatim
 from lindley_sym.studies.verify import verify
 from lindley_sym.tails.precision import format_digits
 
@@ -48,6 +48,10 @@ def _pressure() -> Comparison:
     return compare("two-means", **_PRESSURE, method="z", point_prior=_WIDE)
 
 
+def _causes() -> list[str]:
+    return list(dict.fromkeys(claim.cause for claim in _verified().disagreements if claim.cause))
+
+
 def quoted() -> dict[str, str]:
     """The numbers that stand in braces in the prose."""
     births = compare("binomial", **_BIRTHS)
@@ -64,10 +68,11 @@ def quoted() -> dict[str, str]:
     return {name: _digits(value, 3) for name, value in values.items()} | {
         "printed": str(len(claims)),
         "agreeing": str(len(claims) - len(claims.disagreements)),
+        "causes": " ".join(f"({number}) {cause}" for number, cause in enumerate(_causes(), 1)),
     }
 
 
-def _births(label: str) -> list[Block]:
+def _births() -> Table:
     questions = (
         ("How surprising are the data if ‹θ = ½›?", "two-sided p-value"),
         ("How doubtful is the side of ½ that ‹θ› is on?", "‹PoP₂›, under a uniform prior"),
@@ -76,10 +81,10 @@ def _births(label: str) -> list[Block]:
     answers = _three_ways(compare("binomial", **_BIRTHS))
     rows = tuple((*asked, answer) for asked, answer in zip(questions, answers, strict=True))
     caption = "Three questions about 28,298 boys in 56,099 births."
-    return [Table(("Question", "Measure", "Value"), rows, "lll", caption, label)]
+    return Table(("Question", "Measure", "Value"), rows, "lll", caption)
 
 
-def _coin_priors(label: str) -> list[Block]:
+def _coin_priors() -> Table:
     def row(shape: str) -> tuple[Inline, ...]:
         result = compare("binomial", **_COIN, trials=12, prior=f"beta({shape}, {shape})")
         return f"PoP under ‹Beta({shape}, {shape})›", _digits(result.posterior_probability, 5)
@@ -92,10 +97,10 @@ def _coin_priors(label: str) -> list[Block]:
         ("p-value, stopping at the third tail", _digits(tails.p_value, 5)),
     )
     caption = "Nine heads and three tails, testing ‹θ ≤ ½›. ‹Beta(0, 0)› is the improper limit."
-    return [Table(("Quantity", "Value"), rows, "ll", caption, label)]
+    return Table(("Quantity", "Value"), rows, "ll", caption)
 
 
-def _paradox(label: str) -> list[Block]:
+def _paradox() -> Table:
     def row(n: int) -> tuple[Inline, ...]:
         se = 1 / sp.sqrt(n)
         result = compare(
@@ -109,10 +114,10 @@ def _paradox(label: str) -> list[Block]:
         "‹N(0, 1)›."
     )
     rows = tuple(row(10**power) for power in range(1, 8))
-    return [Table(("‹n›", "p-value", "‹PoP₂›", "‹Pr(θ = 0 | data)›"), rows, "rlll", caption, label)]
+    return Table(("‹n›", "p-value", "‹PoP₂›", "‹Pr(θ = 0 | data)›"), rows, "rlll", caption)
 
 
-def _errors(label: str) -> list[Block]:
+def _errors() -> Table:
     def row(n: int) -> tuple[Inline, ...]:
         z, one = _JUST_SIGNIFICANT, sp.S.One
         null, effect = Normal(sp.S.Zero, one), Normal(sp.sqrt(n) / 10, one)
@@ -124,10 +129,10 @@ def _errors(label: str) -> list[Block]:
         "the likelihood of the null over that of the effect, when ‹z = 1.96›."
     )
     header = "‹n›", "Type I error", "Type II error", "Likelihood ratio"
-    return [Table(header, tuple(map(row, (100, 300, 1000, 3000, 10_000))), "rlll", caption, label)]
+    return Table(header, tuple(map(row, (100, 300, 1000, 3000, 10_000))), "rlll", caption)
 
 
-def _gap(label: str) -> list[Block]:
+def _gap() -> Table:
     def row(n: int) -> tuple[Inline, ...]:
         heads = n // 2 + isqrt(n)
         result = compare("binomial", successes=heads, trials=n, alternative="greater")
@@ -141,10 +146,10 @@ def _gap(label: str) -> list[Block]:
 
     caption = "The exact test of ‹θ ≤ ½› at ‹z = 2›, against PoP under a uniform prior."
     header = "‹n›", "‹y›", "p-value", "PoP", "‹p − PoP›", "Leading term"
-    return [Table(header, tuple(map(row, (16, 100, 400, 10_000, 10**6))), "rr", caption, label)]
+    return Table(header, tuple(map(row, (16, 100, 400, 10_000, 10**6))), "rr", caption)
 
 
-def _framingham(label: str) -> list[Block]:
+def _framingham() -> Table:
     smokers = compare(
         "two-proportions", successes=(81, 298), trials=(744, 3055), method="wald", point_prior=_WIDE
     )
@@ -156,24 +161,19 @@ def _framingham(label: str) -> list[Block]:
         "Two-sided z-tests of a difference ‹θ›. ‹PoP₂› is under a flat prior. The point null has "
         "prior probability ½, and the alternative is ‹N(0, 100²)›, as in Yin and Shi."
     )
-    return [
-        Table(("Comparison", "p-value", "‹PoP₂›", "‹Pr(θ = 0 | data)›"), rows, "", caption, label)
-    ]
+    return Table(("Comparison", "p-value", "‹PoP₂›", "‹Pr(θ = 0 | data)›"), rows, "", caption)
 
 
-def _hdl(label: str) -> list[Block]:
+def _hdl() -> Table:
     women_first = {name: pair[::-1] for name, pair in _HDL.items()}
     result = difference(list(range(0, 12, 2)), **women_first, method="z")
     row = ("‹Pr(θ ≥ b | data)›", *(_digits(value, 3) for value in result.probabilities))
     caption = "The women's mean HDL less the men's, ‹θ›, in mg/dl, under a flat prior."
-    return [
-        Table(("‹b›", *map(str, result.at)), (row,), "l" + "r" * len(result.at), caption, label)
-    ]
+    return Table(("‹b›", *map(str, result.at)), (row,), "l" + "r" * len(result.at), caption)
 
 
-def _misprints(label: str) -> list[Block]:
-    wrong = _verified().disagreements
-    causes = list(dict.fromkeys(claim.cause for claim in wrong if claim.cause))
+def _misprints() -> Table:
+    causes = _causes()
     rows = tuple(
         (
             Verbatim(claim.where.replace("-", " and ")),
@@ -182,19 +182,13 @@ def _misprints(label: str) -> list[Block]:
             format_digits(claim.value, max(4, len(claim.printed.lstrip("0."))), strip_zeros=True),
             f"({causes.index(claim.cause) + 1})" if claim.cause else "",
         )
-        for claim in wrong
+        for claim in _verified().disagreements
     )
     header = "Where", "What", "Printed", "Right", "Cause"
-    return [
-        Table(header, rows, "", "Printed numbers that their own inputs do not give.", label),
-        Paragraph(
-            "The likely causes, where one was found; the tables meant are Lad’s. "
-            + " ".join(f"({number}) {cause}" for number, cause in enumerate(causes, 1))
-        ),
-    ]
+    return Table(header, rows, "", "Printed numbers that their own inputs do not give.")
 
 
-TABLES: dict[str, Callable[[str], list[Block]]] = {
+TABLES: dict[str, Callable[[], Table]] = {
     "births": _births,
     "coin-priors": _coin_priors,
     "paradox": _paradox,

@@ -13,6 +13,7 @@ from lindley_sym.render.writers.formats import write
 from lindley_sym.render.writers.mathml import to_mathml
 from lindley_sym.symbolic.functions import normal_pdf, variables
 from lindley_sym.symbolic.notation import Each, Element, Limit, Named
+from lindley_sym.tactics.working.writing import between
 
 n, y, a, b, theta, z, i = variables("n y a b theta z i")
 A, v = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("v", n, 1)
@@ -140,6 +141,8 @@ def test_more_notation(formula, as_text, as_latex):
         (Named(y + 1, "z", "z") - z, "z − z̃"),
         (plain("a+b") * y, "y (“a+b”)"),
         (sp.Add._from_args((sp.Sum(a, (i, 1, n)), i, i)), "(∑_(i=1)^n a) + i + i"),
+        (sp.Derivative(a * sp.Integral(z, (z, 0, a)), a), "∂/∂a (a ∫_0^a z dz)"),
+        (between(z, sp.S.Zero, sp.S.One, sp.S.One) / 2, "([z]_0^1)/2"),
         (Named(z, "n - y", "n − y") * a, "a (n − y)"),
         (Named(z, "2 #1", "2 #1", y + 1), "2 (y + 1)"),
     ],

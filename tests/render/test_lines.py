@@ -14,6 +14,7 @@ from lindley_sym.render.proofs import render
 from lindley_sym.render.writers import pdf
 from lindley_sym.symbolic import functions
 from lindley_sym.symbolic.functions import variables
+from lindley_sym.symbolic.notation import Named
 
 x, e = variables("x e")
 START, MIDDLE, END = (x + 1) ** 2, x * (x + 2) + 1, x**2 + 2 * x + 1
@@ -111,3 +112,10 @@ def test_a_reason_uses_the_authors_notation():
     (v,) = variables("sigma2")
     own = proof_of(step(v, v, "put ‹u = σ₂² + σ₂›"), notation={"sigma2": r"\sigma^2"})
     assert "put u = (σ²)² + σ²" in argument(own)
+
+
+def test_a_reason_marks_a_letter_as_its_own_line_does():
+    u, quantity = *variables("u"), Named(x + 1, "u", "u")
+    area = sp.Integral(u, (u, 0, 1))
+    proof = proof_of(step(quantity, x + 1, "expand ‹u›"), step(area, area, "in ‹u›, with ‹du›"))
+    assert "[expand u]" in argument(proof) and "u′ du′ [in u′, with du′]" in argument(proof)

@@ -130,6 +130,31 @@ def test_a_wide_table_stays_on_the_page():
 
 
 @needs_tex
+def test_a_long_table_goes_on_over_pages():
+    table = Table(("student", "mark"), tuple((f"name {n}", "right") for n in range(90)))
+    log = pdf.typeset_document(Document("", (table,))).log
+    assert "Overfull" not in log and "(2 pages" in log
+
+
+@needs_tex
+def test_a_failure_of_tex_is_reported_in_its_words():
+    with pytest.raises(InputError, match="Undefined control sequence"):
+        pdf.typeset(r"\documentclass{article}\begin{document}\nonsense\end{document}")
+
+
+@pytest.mark.parametrize(
+    ("own", "as_text", "as_latex"),
+    [
+        (r"\frac{a+b}{2}", "((a+b)/2)", r"\frac{a+b}{2}"),
+        (r"x'_{\text{old}}", "x_old′", r"x_{\text{old}}^{\prime}"),
+        (r"\sqrt{\hat\theta}", "√(θ̂)", r"\sqrt{\hat{\theta}}"),
+    ],
+)
+def test_an_authors_latex_in_a_sentence(own, as_text, as_latex):
+    assert Math(as_latex, as_text) in prose.split(f"so ${own}$")
+
+
+@needs_tex
 def test_tex_runs_without_shell_escape():
     source = r"\documentclass{article}\typeout{ESCAPE \the\pdfshellescape}"
     source += r"\begin{document}x\end{document}"

@@ -71,6 +71,36 @@ ROUTES = {
         "substitute u = t/c",
         "incomplete gamma",
     ],
+    "Integral(abs(x)*exp(-x^2/2), (x, -oo, oo)) | 2 |": ["split the range at x = 0", "the ends"],
+    "Integral(log(x), (x, 0, 1)) | -1 |": ["by parts", "the integrand is constant"],
+    f"Integral(x^2*{BELL}, (x, -oo, oo)) | mu^2 + sigma^2 | mu: real, sigma: positive": [
+        "split the integral",
+        "variance 1",
+    ],
+    "Integral(exp(-(log(x) - m)^2/2)/sqrt(2*pi), (x, 0, oo)) | exp(m + 1/2) | m: real": [
+        "substitute u = log(x)",
+        "complete the square",
+    ],
+    "Integral(x^(a - 1)/(1 + x)^(a + b), (x, 0, oo)) | beta(a, b) | a b: positive": [
+        "substitute u = x/(x + 1)",
+        "Beta(a, b)",
+    ],
+    "Integral(normal_cdf(x)*exp(-(x - m)^2/2)/sqrt(2*pi), (x, -oo, oo)) | normal_cdf(m/sqrt(2))"
+    "| m: real": ["Φ as an integral", "change the order"],
+    "Sum(k*binomial(n, k)*p^k*(1 - p)^(n - k), (k, 0, n)) | n*p | n: positive integer, p: (0, 1)": [
+        "cancel k",
+        "the binomial theorem",
+    ],
+    "Sum(k*binomial(k + r - 1, k)*p^r*(1 - p)^k, (k, 0, oo)) | r*(1 - p)/p"
+    "| r: positive, p: (0, 1)": ["shift the index", "negative binomial series"],
+    "Sum(k^2*exp(-m)*m^k/factorial(k), (k, 0, oo)) | m^2 + m | m: positive": [
+        "k² = k (k − 1) + k",
+        "exponential series",
+    ],
+    "Derivative(x/(1 + x^2), x) | (1 - x^2)/(1 + x^2)^2 | x: real": ["quotient", "differentiate"],
+    "Derivative(Sum((y[i] - m)^2, (i, 1, n)), m) | -2*Sum(y[i] - m, (i, 1, n))"
+    "| y m: real, n: positive integer": ["differentiate term by term"],
+    "Limit(a*beta(a, b), a, 0, above) | 1 | b: positive": ["Γ(s) = Γ(s + 1)/s", "put a = 0"],
     "x + 1/x | >= 2 | x: positive": ["a square is never negative"],
     "log(x) | <= x - 1 | x: positive": ["agree at x = 1", "sign of 1 − t"],
 }
@@ -96,6 +126,36 @@ def test_a_step_that_needs_no_working_has_one_line():
     )
     (step,) = working(prove_claim(context, claim))
     assert (step.fact.claim, step.reason) == (claim, "rewrite each term")
+
+
+def reasons_for(line):
+    return [plain(step.reason) for step in working(prove_claim(*read_step(line)))]
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        (
+            "Derivative(Integral(exp(-t^2), (t, 0, x)), x) | exp(-x^2) | x: positive",
+            "the fundamental theorem of calculus",
+        ),
+        ("normal_cdf(-z) | 1 - normal_cdf(z) | z: real", "the symmetry of the distribution"),
+        ("2*normal_sf(z) | gamma_sf(z^2/2, 1/2) | z: positive", "laws of the functions"),
+    ],
+)
+def test_the_reason_for_a_single_move(line, reason):
+    assert reasons_for(line) == [reason]
+
+
+def test_a_sum_is_not_split_in_circles():
+    reasons = reasons_for("Sum(k^2*x^k, (k, 1, oo)) | x*(1 + x)/(1 - x)^3 | x: (-1, 1)")
+    assert " ".join(reasons).count("split the sum") == 1
+
+
+def test_a_fault_in_a_move_is_not_hidden(monkeypatch):
+    monkeypatch.setattr("lindley_sym.tactics.working.explain.bridge", None)
+    with pytest.raises(TypeError):
+        reasons_for("(x + 1)^2 | x^2 + 2*x + 1 | x: real")
 
 
 def test_no_sign_is_given_to_an_integrand_that_changes_it():

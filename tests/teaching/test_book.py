@@ -86,8 +86,7 @@ def test_the_quoted_numbers_are_the_published_ones():
 
 def test_the_type_two_error_is_the_textbook_one():
     # Φ(0.96) − Φ(−2.96), from tables, and exp(1/2 − 1.96).
-    (table,) = TABLES["errors"]("errors")
-    assert table.rows[0] == ("100", "0.0500", "0.830", "0.232")
+    assert TABLES["errors"]().rows[0] == ("100", "0.0500", "0.830", "0.232")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")

@@ -9,7 +9,7 @@ from lindley_sym.derivations import prove, theorems
 from lindley_sym.render.documents.prose import plain
 from lindley_sym.render.proofs import compose, read_style, render
 from lindley_sym.tactics.calc import Theorem
-from lindley_sym.teaching.sharing import printed_theorems
+from lindley_sym.teaching.sharing import printed_theorems, theorem_jobs
 
 QUICK = ["two-sided", "normal-swap", "savage-dickey", "bayes-factor-odds", "normal-flat"]
 
@@ -25,6 +25,14 @@ def test_the_catalogue_has_just_the_theorems_that_its_modules_define():
 def test_listing_the_theorems_loads_no_sympy():
     program = "import sys, lindley_sym; lindley_sym.theorems(); sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_each_theorem_has_one_job_which_it_shares_with_the_long_ones_that_it_uses():
+    ids = [entry.id for entry in theorems()]
+    jobs = [job.args[0] for job in theorem_jobs(ids, read_style("text"))]
+    assert sorted(id for job in jobs for id in job) == sorted(ids)
+    for pair in ({"binomial-gap", "beta-approximation"}, {"binomial-uniform", "binomial-sandwich"}):
+        assert any(pair.issubset(job) for job in jobs)
 
 
 @pytest.mark.slow

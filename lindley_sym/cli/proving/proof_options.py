@@ -1,7 +1,6 @@
 """The options of every command that prints a proof."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,21 +79,11 @@ def chosen_format(
     return chosen
 
 
-@dataclass(frozen=True)
 class ProofOutput:
-    """Where and how to print proofs. `read` it before the work, so bad options fail fast."""
+    """Where and how to print proofs. Make it before the work, so that bad options fail fast."""
 
-    format: str
-    output: Path | None
-    detail: str
-    rename: dict[str, str]
-    fragment: bool
-    bib: Path | None
-    width: float | None
-
-    @classmethod
-    def read(
-        cls,
+    def __init__(
+        self,
         format: str | None,
         output: Path | None,
         detail: str,
@@ -103,21 +92,22 @@ class ProofOutput:
         bib: Path | None,
         width: float | None,
         as_json: bool,
-    ) -> "ProofOutput":
+    ) -> None:
         if as_json and (format or fragment or bib):
             raise InputError("--json cannot go with --format, --fragment or --bib")
         if bib is not None:
             reserve_output(bib)
-        fragment = fragment or bib is not None
-        chosen = chosen_format(format, output, "latex" if fragment else "text")
-        if bib is not None and chosen != "latex":
+        self.output, self.bib, self.width = output, bib, width
+        self.fragment = fragment or bib is not None
+        self.format = chosen_format(format, output, "latex" if self.fragment else "text")
+        if bib is not None and self.format != "latex":
             raise InputError("--bib goes with a LaTeX fragment")
         if bib is not None and output is not None and bib.resolve() == output.resolve():
             raise InputError("--bib and -o name the same file")
-        detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
-        return cls(
-            chosen, output, detail, assignments(rename, "--rename", "OLD=NEW"), fragment, bib, width
-        )
+        self.detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
+        self.rename = assignments(rename, "--rename", "OLD=NEW")
+
+    read = classmethod(lambda cls, *options: cls(*options))
 
     def style(self) -> "Style":
         from lindley_sym.render.proofs import read_style

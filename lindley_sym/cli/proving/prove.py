@@ -42,7 +42,7 @@ def command(
     """
     if bool(ids) == every:
         raise InputError("name theorems (see `lindley list`) or give --all" + ", not both" * every)
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json)
+    printing = ProofOutput(format, output, detail, rename, fragment, bib, width, as_json)
 
     from lindley_sym.derivations import prove, theorems
 

@@ -30,8 +30,5 @@ def command(
     """
     from lindley_sym.teaching.explore import explore
 
-    explore(port, browser=not no_browser, announce=_announce)
-
-
-def _announce(address: str) -> None:
-    emit(f"The page is at {address} (Ctrl-C stops it)")
+    announcement = "The page is at {} (Ctrl-C stops it)"
+    explore(port, browser=not no_browser, announce=lambda at: emit(announcement.format(at)))

@@ -8,18 +8,12 @@ from typing import Literal
 import sympy as sp
 
 from lindley_sym.kernel import Claim, Fact
-from lindley_sym.render.chains import Chain, Proof, Reading, Step
+from lindley_sym.render.chains import Chain, Proof, Reading, Step, lemmas_beneath
 from lindley_sym.render.documents import conditions, glossary, hypotheses, lines, prose
 from lindley_sym.render.documents import document as doc
 from lindley_sym.render.documents.document import Block, Inline, Paragraph, joined
 from lindley_sym.render.documents.lines import is_relation, shown
-from lindley_sym.render.documents.printed import (
-    Printed,
-    describe_lemma,
-    lemmas_beneath,
-    link_to,
-    with_footers,
-)
+from lindley_sym.render.documents.printed import Printed, describe_lemma, link_to, with_footers
 from lindley_sym.render.documents.renaming import renaming
 from lindley_sym.render.formulas import PAGE_WIDTH, Row, Typesetter, sides
 from lindley_sym.symbolic.notation import Named

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from lindley_sym.kernel import Fact, Lemma
+from lindley_sym.kernel import Lemma
 from lindley_sym.render.documents import conditions
 from lindley_sym.render.documents import document as doc
 from lindley_sym.render.documents.document import Block, Inline, Paragraph, joined
@@ -71,10 +71,6 @@ def saying(part: Part, opening: str, clauses: Sequence[Inline]) -> Part:
     """With one more sentence at its end, if there are any `clauses`."""
     sentence = Paragraph((opening, conditions.sentence(list(clauses)), "."))
     return replace(part, body=(*part.body, sentence)) if clauses else part
-
-
-def lemmas_beneath(facts: Iterable[Fact]) -> list[Lemma]:
-    return sorted({lemma for fact in facts for lemma in fact.lemmas}, key=lambda lemma: lemma.id)
 
 
 def link_to(lemma: Lemma) -> doc.Link:

@@ -14,7 +14,7 @@ from lindley_sym.errors import InputError, Undecided
 from lindley_sym.render.documents import prose
 from lindley_sym.render.documents.document import Block, Code, Paragraph, joined
 from lindley_sym.render.documents.glossary import names_in, signs_in
-from lindley_sym.render.formulas import Row, Typesetter, math
+from lindley_sym.render.formulas import Row, Typesetter, text
 from lindley_sym.render.writers.formats import write
 from lindley_sym.symbolic.claims import equal
 from lindley_sym.teaching.explore.curves import SAMPLE, Curve, curves
@@ -51,7 +51,7 @@ def page(typed: Mapping[str, str]) -> str:
         view = View(typed).html()
     except (InputError, Undecided) as error:
         view = f'<p class="problem">{escape(str(error))}</p>'
-    controls = "".join(_control(name, text) for name, text in typed.items())
+    controls = "".join(_control(name, entry) for name, entry in typed.items())
     return Template(_file("page.html")).substitute(
         controls=controls, view=view, formulas=formulas()
     )
@@ -70,21 +70,14 @@ def _control(name: str, typed: str) -> str:
 @cache
 def formulas() -> str:
     """The equation behind each curve, and beneath them the proofs, folded."""
-    x, sigma = (math(equal(symbol, value)) for symbol, value in SAMPLE.items())
+    x, sigma = (text(equal(symbol, value)) for symbol, value in SAMPLE.items())
     signs = signs_in(side for curve in curves() for pair in _equations(curve) for side in pair)
-    setting = Paragraph(
-        (
-            "Each equation was checked by the proof kernel as this page started, and its curve is "
-            "that very expression. Here ",
-            x,
-            " is the mean, ",
-            sigma,
-            " is its standard error, ‹θ₀ = μ₀ = 0›, and ‹z ≥ 0› is whatever gives the chosen "
-            "p-value. ",
-            joined(signs, ", ", ", and "),
-            ".",
-        )
+    words = (
+        "Each equation was checked by the proof kernel as this page started, and its curve is that "
+        f"very expression. Here ‹{x}› is the mean, ‹{sigma}› is its standard error, "
+        "‹θ₀ = μ₀ = 0›, and ‹z ≥ 0› is whatever gives the chosen p-value. "
     )
+    setting = Paragraph((words, joined(signs, ", ", ", and "), "."))
     cards = "".join(
         f'<section class="equation" id="formula-{curve.key}">{name_of(curve)}'
         f"{write(_card(curve), 'html')}</section>"

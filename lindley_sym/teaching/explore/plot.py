@@ -41,8 +41,8 @@ def plot(
     lines: Mapping[str, np.ndarray],
     here: float,
     dots: Mapping[str, float],
-    parted: Sequence[tuple[float, float]] = (),
-    marks: Sequence[tuple[float, str]] = (),
+    parted: Sequence[tuple[float, float]],
+    marks: Sequence[tuple[float, str]],
 ) -> str:
     """`lines` over `grid`, and `dots` at `here`. Their keys are their classes in the style sheet.
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
 
 import sympy as sp
 
@@ -13,13 +12,6 @@ from lindley_sym.errors import InputError
 _NUMBER = re.compile(
     r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}|\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:[eE][-+]?\d{1,3})?", re.ASCII
 )
-
-
-class Settings(NamedTuple):
-    n: sp.Rational
-    p: sp.Rational
-    width: sp.Rational
-    mass: sp.Rational
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,3 @@ CONTROLS = {
 
 def as_typed(query: Mapping[str, str]) -> dict[str, str]:
     return {name: query.get(name, control.start) for name, control in CONTROLS.items()}
-
-
-def read_settings(typed: Mapping[str, str]) -> Settings:
-    return Settings(**{name: control.read(typed[name]) for name, control in CONTROLS.items()})

@@ -14,7 +14,7 @@ from lindley_sym.render.mathematics.glyphs import raised
 from lindley_sym.tails.precision import format_digits
 from lindley_sym.teaching.explore.curves import Curve, curves
 from lindley_sym.teaching.explore.plot import Axis, plot, sheet
-from lindley_sym.teaching.explore.settings import CONTROLS, read_settings
+from lindley_sym.teaching.explore.settings import CONTROLS
 
 _DIGITS = 4
 _SHADING = "Shaded, over n and σ₀: the conclusions part."
@@ -28,7 +28,7 @@ _WIDTH_AXIS = Axis("the prior’s width σ₀", -3, 3)
 class View:
     def __init__(self, typed: Mapping[str, str]) -> None:
         self.typed = typed
-        self.settings = n, p, width, mass = read_settings(typed)
+        self.settings = n, p, width, mass = [CONTROLS[name].read(typed[name]) for name in CONTROLS]
         self.found = break_even(p, size=n, width=width, point_mass=mass)
         self.values = {curve.key: curve(self.found.z, n, width, mass) for curve in curves()}
 
@@ -92,39 +92,23 @@ class View:
         z, crossings = float(self.found.z), self.found.crossings
         dots = {key: float(value) for key, value in self.values.items()}
 
-        def lines(z: object, size: object, width: object) -> dict[str, np.ndarray]:
-            return {curve.key: curve(z, size, width, mass) for curve in curves()}
-
-        def parted(cuts: list[float]) -> list[tuple[float, float]]:
-            """On the last stretch the null is favoured, and that changes at each cut before it."""
+        def drawn(axis: Axis, here: float, cuts: list[float], marks: list, *moving: object) -> str:
+            # On the last stretch the null is favoured, and that changes at each cut before it.
             stretches = list(pairwise([0, *cuts, np.inf]))[::-1]
-            return stretches[0 if self.found.rejects else 1 :: 2]
+            parted = stretches[0 if self.found.rejects else 1 :: 2] if axis is not by_p else []
+            lines = {curve.key: curve(*moving, mass) for curve in curves()}
+            grid = lines["p-value"] if axis is by_p else axis.grid()
+            return plot(axis, grid, lines, here, dots, parted, marks)
 
         by_p, by_n, by_w = _P_AXIS.holding(p), _SIZE_AXIS.holding(n), _WIDTH_AXIS.holding(width)
         sizes = [float(each.size) for each in crossings]
-        widths = [float(at) for at, _ in self._widths()]
-        # ndtri only spaces the points: the p-value is plotted from z, like the other two curves.
-        scored = lines(-ndtri(by_p.grid() / 2), n, width)
+        size_marks = [(sizes[-1 if up else 0], _whole(at)) for at, up in self._sizes()]
+        width_marks = [(float(at), _digits(at)) for at, _ in self._widths()]
         return [
-            plot(by_p, scored["p-value"], scored, p, dots),
-            plot(
-                by_n,
-                by_n.grid(),
-                lines(z, by_n.grid(), width),
-                n,
-                dots,
-                parted(sizes),
-                [(sizes[-1 if up else 0], _whole(at)) for at, up in self._sizes()],
-            ),
-            plot(
-                by_w,
-                by_w.grid(),
-                lines(z, n, by_w.grid()),
-                width,
-                dots,
-                parted(widths),
-                [(float(at), _digits(at)) for at, _ in self._widths()],
-            ),
+            # ndtri only spaces the points: the p-value is plotted from z, like the other curves.
+            drawn(by_p, p, [], [], -ndtri(by_p.grid() / 2), n, width),
+            drawn(by_n, n, sizes, size_marks, z, by_n.grid(), width),
+            drawn(by_w, width, [at for at, _ in width_marks], width_marks, z, n, by_w.grid()),
         ]
 
 

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from lindley_sym.kernel import integer
 from lindley_sym.symbolic.terms import derivative_of, free, literally, range_of, scope_of, with_body
 from lindley_sym.tactics.guessing.algebra import is_polynomial_in
 from lindley_sym.tactics.sums.summation import is_about_data
@@ -111,7 +112,7 @@ def as_a_derivative(desk: Desk, node: sp.Expr) -> list[Line]:
             rate = inner.neat(
                 divided(inner.reasoner.derivative(rest, shape), times(rest, logarithm))
             )
-            if rate.is_Rational and rate != 0:
+            if rate.is_Rational and rate != 0 and not desk.reasoner.holds(integer(shape)):
                 derived = with_body(node, rest)
                 for _ in range(order):
                     derived = derivative_of(derived, shape)
