@@ -130,7 +130,7 @@ def _enclosed(number: sp.Expr) -> fmpq | arb:
         return arb(float(number))
     digits = ctx.prec * 3 // 10 + 10
     value = number.evalf(digits, maxn=2 * digits + 100, strict=True)
-    if not value.is_Number:
+    if not (value.is_Float or value.is_Rational):
         raise _NotReal
     return _enclosed(value) * arb(1, (1, -ctx.prec))
 

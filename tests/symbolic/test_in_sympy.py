@@ -38,7 +38,7 @@ def test_evalf_and_float(expr, expected):
 
 
 def test_what_has_no_value_stays_as_written():
-    for expr in (f.normal_cdf(x), f.gamma_cdf(1, -1), f.normal_cdf(sp.I)):
+    for expr in (f.normal_cdf(x), f.gamma_cdf(1, -1), f.normal_cdf(sp.I), f.normal_cdf(sp.nan)):
         assert expr.evalf() == expr
     assert pickle.loads(pickle.dumps(f.f_quantile(x, 1, 2))) == f.f_quantile(x, 1, 2)
 
