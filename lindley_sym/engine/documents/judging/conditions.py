@@ -121,6 +121,11 @@ class Conditions:
             return SOMETIMES
         return self.obstacle or "no proof was found"
 
+    def objection(self, assumptions: Assumptions) -> str:
+        """Why a proof may not rest on these, or ""."""
+        next(self._warranted(self._within(assumptions, self.bounds)), None)
+        return self.obstacle
+
     def for_counterexamples(self) -> Iterator[Assumptions]:
         """The most ordinary values first."""
         wholes = dict.fromkeys((self.likely_counts, self.counts))
@@ -218,17 +223,19 @@ class Conditions:
         return (is_usual and stem(x.name) in grant.letters) or not said.isdisjoint(grant.remarks)
 
 
-def proof_for_matrices(version: Version, step: Step, seconds: float) -> Proved | str:
+def proof_for_matrices(version: Version, versions: Versions, seconds: float) -> Proved | str:
     """At sizes of their own, or else at sizes that the step's letters give, as in det(cV) = cⁿ…"""
     found: Proved | str = ""
+    step = versions.step
     forms = (
         tuple(general_terms(version.drafts, version.matrices, version.names, step, letters))
         for letters in ("", "npkmdv")
     )
     for left, right in dict.fromkeys(forms):
-        found = _for_any_matrices(Claim(left, version.claim.relation, right), step, seconds)
+        claim = Claim(left, version.claim.relation, right)
+        found = _for_any_matrices(claim, step, seconds)
         if isinstance(found, Proved):
-            break
+            return Conditions(claim, versions).objection(found.assumptions) or found
     return found
 
 

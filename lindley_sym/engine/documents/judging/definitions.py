@@ -1,6 +1,6 @@
 """The document's definitions, and a step with some of them put in."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,6 +46,9 @@ class Definition:
     def name(self) -> str:
         return name_of(self.subject)
 
+    def is_near(self, step: Step) -> bool:
+        return self.source is not None and self.source.passage in step.near
+
     @property
     def under_its_indices(self) -> sp.Expr:
         """A draft that shows which names in the definition are lists."""
@@ -56,40 +59,36 @@ class Definition:
         return draft
 
 
-def _binder_with(node: sp.Expr, body: sp.Expr, ends: Iterable[Iterable[sp.Expr]]) -> sp.Expr:
-    ranges = (sp.Tuple(x, *each) for x, each in zip(bound_by(node), ends, strict=True))
-    return inert(type(node), body, *ranges)
+def _with_parts(
+    node: sp.Basic, scope: Scope, change: Callable[[sp.Basic, Scope], sp.Basic]
+) -> sp.Basic:
+    """`node` with each part changed in its scope. Bound variables and a list's name stay."""
+    if bound_by(node):
+        ranges = (sp.Tuple(x, *(change(end, scope) for end in ends)) for x, *ends in node.args[1:])
+        return inert(type(node), change(node.args[0], inside(node, scope)), *ranges)
+    fixed = node.args[: isinstance(node, Element)]
+    return rebuilt(node, (*fixed, *(change(part, scope) for part in node.args[len(fixed) :])))
 
 
 def with_elements(node: sp.Basic, names: Names, scope: Scope) -> sp.Basic:
     """The draft with each name such as `y_i` that is an element written as one."""
-    if node.is_Symbol:
-        return node if node.name in scope else as_element(node.name, scope, names) or node
-    if bound_by(node):
-        body = with_elements(node.args[0], names, inside(node, scope))
-        ends = ([with_elements(end, names, scope) for end in each[1:]] for each in node.args[1:])
-        return _binder_with(node, body, ends)
-    if not node.args or isinstance(node, Element):
+    if node.is_Symbol and node.name not in scope:
+        return as_element(node.name, scope, names) or node
+    if isinstance(node, Element):
         return node
-    return rebuilt(node, [with_elements(part, names, scope) for part in node.args])
+    return _with_parts(node, scope, lambda part, inner: with_elements(part, names, inner))
 
 
 def replaced(node: sp.Basic, definitions: Sequence[Definition], scope: Scope) -> sp.Basic:
     """`node` with the definitions put in. A body may hold the variable of a binder round it."""
-    if bound_by(node):
-        if isinstance(node, sp.Derivative) and {*bound_by(node)} & {d.subject for d in definitions}:
-            raise FormulaError("a value cannot be put in for the variable of a derivative")
-        body = replaced(node.args[0], definitions, inside(node, scope))
-        ends = ([replaced(end, definitions, scope) for end in each[1:]] for each in node.args[1:])
-        return _binder_with(node, body, ends)
+    if isinstance(node, sp.Derivative) and {*bound_by(node)} & {d.subject for d in definitions}:
+        raise FormulaError("a value cannot be put in for the variable of a derivative")
     if node.is_Pow and node.base.is_Symbol and node.exp.is_Integer and node.exp.is_even:
         base = replaced(node.base, definitions, scope)
         is_root = base.is_Pow and base.exp is sp.S.Half
         return raised(base.base, node.exp // 2) if is_root else inert(sp.Pow, base, node.exp)
     if node.args and all(node != each.subject for each in definitions):
-        fixed = node.args[: isinstance(node, Element)]
-        parts = (replaced(part, definitions, scope) for part in node.args[len(fixed) :])
-        node = rebuilt(node, (*fixed, *parts))
+        node = _with_parts(node, scope, lambda part, inner: replaced(part, definitions, inner))
     for definition in definitions:
         if (values := _matched(definition.subject, node, scope)) is not None:
             others = [other for other in definitions if other is not definition]
@@ -146,17 +145,13 @@ def stated_definitions(step: Step) -> list[Definition]:
     for definition in found:
         # Whoever relied on x = 0 would not have kept x on both sides.
         is_idle = all(definition.name in names for names in used) and definition.body in _NEUTRAL
-        if _is_near(definition, step) or not is_idle:
+        if definition.is_near(step) or not is_idle:
             rivals = [other for other in found if other.name == definition.name]
             is_firm = definition.is_firm and not is_idle and _is_in_force(definition, rivals, step)
             key = definition.subject, definition.body
             if key not in kept or (is_firm and not kept[key].is_firm):
                 kept[key] = replace(definition, is_firm=is_firm)
     return list(kept.values())
-
-
-def _is_near(definition: Definition, step: Step) -> bool:
-    return definition.source is not None and definition.source.passage in step.near
 
 
 def _is_in_force(definition: Definition, rivals: list[Definition], step: Step) -> bool:
@@ -172,7 +167,7 @@ def _is_in_force(definition: Definition, rivals: list[Definition], step: Step) -
     chains = {other.link[0] for other in others} - {source.link[0]}
     if any(source.link[0] < chain <= step.link[0] for chain in chains):
         return False
-    if _is_near(definition, step):
+    if definition.is_near(step):
         return True
     if definition.body.is_Atom:
         return definition.body.is_Number and definition.body not in (0, 1) and not chains
@@ -197,24 +192,16 @@ def _is_a_rule(call: sp.Expr, body: sp.Expr) -> bool:
 
 def _solved(statement: Statement, wanted: frozenset[str]) -> Iterator[Definition]:
     """An equation such as p + q = 1, as a definition of each variable that it is linear in."""
-    gap = _polynomial_of(statement)
-    for x in sorted(gap.free_symbols, key=str) if gap is not None else ():
-        if gap is not None and x.name in wanted and gap.is_polynomial(x) and sp.degree(gap, x) == 1:
-            slope, rest = sp.Poly(gap, x).all_coeffs()
-            yield Definition(x, quotient(-rest, slope), statement, is_firm=statement.is_inline)
-
-
-def _polynomial_of(statement: Statement) -> sp.Expr | None:
-    """What a statement about plain numbers sets to 0, with its denominators cleared."""
     left, right = statement.left, statement.right
-    if not all(map(_is_arithmetic, (left, right))):
-        return None
     circular = statement.subjects & names_in(left.draft) & names_in(right.draft)
-    if statement.subjects and not circular:
-        return None
+    if (statement.subjects and not circular) or not all(map(_is_arithmetic, (left, right))):
+        return
     with suppress(ArithmeticError, ValueError):
-        return sp.expand(plain(difference(left.draft, right.draft)).as_numer_denom()[0])
-    return None
+        gap = sp.expand(plain(difference(left.draft, right.draft)).as_numer_denom()[0])
+        for x in sorted(gap.free_symbols, key=str):
+            if x.name in wanted and gap.is_polynomial(x) and sp.degree(gap, x) == 1:
+                slope, rest = sp.Poly(gap, x).all_coeffs()
+                yield Definition(x, quotient(-rest, slope), statement, is_firm=statement.is_inline)
 
 
 def _is_arithmetic(formula: Formula) -> bool:

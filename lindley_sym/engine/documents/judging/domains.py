@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from lindley_sym.kernel.algebra import domain
 from lindley_sym.symbolic.claims import Claim
 from lindley_sym.symbolic.inspection import factors
 from lindley_sym.symbolic.literal import add, difference, multiply
@@ -63,16 +64,14 @@ def as_written(condition: Claim) -> Claim:
 
 
 def _needs(part: sp.Basic) -> Iterator[Claim]:
-    if part.is_Pow and part.exp.is_Integer:
-        yield from _nonzero(part.base) if part.exp < 0 else ()
-    elif part.is_Pow or isinstance(part, sp.log):
-        yield from _positive(part.args[0])
-    elif isinstance(part, sp.binomial):
+    if isinstance(part, sp.binomial):
         yield from (Claim(part.args[1], ">="), Claim(difference(*part.args), ">="))
     elif isinstance(part, sp.factorial):
         yield Claim(part.args[0], ">=")
-    elif type(part) in FUNCTIONS:
-        for condition in next(iter(FUNCTIONS[type(part)].domain(*part.args)), ()):
+    elif part.is_Pow and part.exp.is_Integer:
+        yield from _nonzero(part.base) if part.exp < 0 else ()
+    elif part.is_Pow or type(part) in FUNCTIONS:
+        for condition in next(iter(domain(part)), ()):
             is_sign = (condition.relation, condition.right) == (">", 0)
             yield from _positive(condition.left) if is_sign else [condition]
 

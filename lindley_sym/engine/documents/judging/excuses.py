@@ -168,8 +168,9 @@ class Defence:
         """In ∂f/∂τ at B = τ², the value is put in only after the derivative is taken."""
         parts = parts_of(self.versions.plain.claim)
         for each in self.versions.definitions:
-            is_near = each.source is not None and each.source.passage in self.step.near
-            if each.subject.is_Symbol and (is_near or each in self.version.definitions):
+            if each.subject.is_Symbol and (
+                each.is_near(self.step) or each in self.version.definitions
+            ):
                 for part in parts:
                     moves = type(part) not in DISCRETE and each.body.has(*bound_by(part))
                     if moves and bound_by(part) and part.args[0].has(each.subject):

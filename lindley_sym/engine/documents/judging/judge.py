@@ -200,10 +200,10 @@ class _Judge:
         is_bound = step.sign.text in BOUNDS
         is_condition = is_bound and any(draft.is_Atom for draft in self.versions.drafts)
         if version.matrices:
-            found = conditions.proof_for_matrices(version, step, self.seconds / 2)
+            found = conditions.proof_for_matrices(version, self.versions, self.seconds / 2)
             if not isinstance(found, Proved) and self.versions.in_full().drafts != version.drafts:
                 version = self.versions.in_full()
-                found = conditions.proof_for_matrices(version, step, self.seconds / 2)
+                found = conditions.proof_for_matrices(version, self.versions, self.seconds / 2)
         else:
             generous = not (is_condition and step.is_first)
             found = Conditions(version.claim, self.versions).proof(self.seconds, generous)

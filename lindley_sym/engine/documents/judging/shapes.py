@@ -29,6 +29,7 @@ from lindley_sym.syntax.tokens import FormulaError
 
 _ACCENT = re.compile(r"(?:hat|bar|tilde|star|')+$")
 _SPECIAL = re.compile(r"I(_[a-zA-Z]|\d*)|[01]_\w+")
+_MISMATCH = "the sizes of its matrices do not agree"
 # A size is a number, a letter, or an unknown that is numbered from −1 downwards.
 Size = int | str
 Shape = tuple[Size, Size]
@@ -129,7 +130,7 @@ def general_terms(
             break
         except _IsVector as found:
             if found.args[0] in sizes.shapes:
-                raise FormulaError("the sizes of its matrices do not agree") from None
+                raise FormulaError(_MISMATCH) from None
             vectors.add(found.args[0])
     symbols = sizes.symbols([name for name in letters if name in used])
     for name in symbols.keys() & (step.notation.bold | step.remarks["array"]) & vectors:
@@ -182,7 +183,7 @@ class _Sizes:
         unknown, other = sorted(map(self.find, (first, second)), key=_is_known)
         if unknown != other:
             if _is_known(unknown):
-                raise FormulaError("the sizes of its matrices do not agree")
+                raise FormulaError(_MISMATCH)
             self.equal[unknown] = other
 
     def of(self, node: sp.Basic) -> Shape | None:
@@ -264,6 +265,4 @@ def _promotion(node: sp.Basic) -> Exception:
     while node.is_Add or node.is_Mul:
         named = [part for part in node.args if part.is_Symbol or part.is_Add or part.is_Mul]
         node = named[0 if node.is_Add else -1] if named else sp.S.One
-    if node.is_Symbol:
-        return _IsVector(name_of(node))
-    return FormulaError("the sizes of its matrices do not agree")
+    return _IsVector(name_of(node)) if node.is_Symbol else FormulaError(_MISMATCH)

@@ -80,9 +80,10 @@ def parts_of(claim: Claim) -> list[sp.Expr]:
 
 
 def counts_in(claim: Claim) -> frozenset[sp.Symbol]:
-    """The variables that must be whole: indices, and the ends of sums."""
+    """The variables that must be whole: indices, the ends of sums, and sizes."""
     whole = [part.indices for part in parts_of(claim) if isinstance(part, Element)]
     whole += [part.args[1][1:] for part in parts_of(claim) if type(part) in DISCRETE]
+    whole += [sp.Tuple(*part.shape) for part in parts_of(claim) if part.is_Matrix]
     return free(claim) & frozenset().union(*(free(each) for group in whole for each in group))
 
 

@@ -43,20 +43,20 @@ class Uses:
     # Names such as E and Var that act on what follows them without brackets.
     operators: set[str] = field(default_factory=set)
 
-    def add(self, row: Row | None, words: Names) -> None:
-        atoms = with_words(row or (), words)
+    def add(self, row: Row, words: Names) -> None:
+        atoms = with_words(row, words)
+        integrates = any(each.text == "\\int" for each in atoms)
         for atom, following in zip(atoms, [*atoms[1:], None], strict=False):
             if is_name(atom):
                 with suppress(Misread):
                     self._add_name(plain(atom), following)
-                integrates = any(each.text == "\\int" for each in atoms)
                 is_change = atom.text == "Delta" or (atom.text in ("d", "delta") and not integrates)
                 self.differentials |= bool(is_change and following and is_name(following))
             is_slope = atom.text == "\\frac" and all(
                 part[:1] and part[0].text == "d" for part in atom.parts
             )
             inner = [part[1:] for part in atom.parts] if is_slope else atom.parts
-            for part in (*(inner if not is_name(atom) else ()), atom.high):
+            for part in filter(None, (*(inner if not is_name(atom) else ()), atom.high)):
                 self.add(part, words)
 
     def _add_name(self, atom: Atom, following: Atom | None) -> None:
@@ -77,10 +77,10 @@ class Uses:
 
 
 def uses_in(texts: Iterable[str], words: frozenset[str]) -> Uses:
-    uses = Uses()
-    for text in texts:
+    uses, names = Uses(), Names(words)
+    for text in dict.fromkeys(texts):
         with suppress(FormulaError):
-            uses.add(row_of(text), Names(words))
+            uses.add(row_of(text), names)
     return uses
 
 

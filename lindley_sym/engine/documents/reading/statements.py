@@ -150,17 +150,14 @@ class Index:
     """Statements in their order: definitions by name, and the others by their first stem."""
 
     definitions: dict[str, list[Statement]] = field(default_factory=dict)
-    others: dict[frozenset[str], list[Statement]] = field(default_factory=dict)
-    by_stem: dict[str, list[frozenset[str]]] = field(default_factory=dict)
+    others: dict[str, dict[frozenset[str], list[Statement]]] = field(default_factory=dict)
 
     def add(self, statement: Statement) -> None:
         for name in statement.subjects:
             self.definitions.setdefault(name, []).append(statement)
         stems = statement.stems
         if stems and not statement.subjects:
-            if stems not in self.others:
-                self.by_stem.setdefault(min(stems), []).append(stems)
-            self.others.setdefault(stems, []).append(statement)
+            self.others.setdefault(min(stems), {}).setdefault(stems, []).append(statement)
 
     def about(self, sides: Iterable[Formula], passage: int) -> list[Statement]:
         """The statements that may bear on a step between these sides, the nearest first.
@@ -184,9 +181,9 @@ class Index:
         """Those that are about these stems, and at most a length or an index besides."""
         allowed = stems | set("ijkmnN")
         for first in sorted(allowed):
-            for group in self.by_stem.get(first, ()):
+            for group, statements in self.others.get(first, {}).items():
                 if group <= allowed and group & stems:
-                    yield from _nearest(self.others[group], passage)
+                    yield from _nearest(statements, passage)
 
 
 def _distance(statement: Statement, passage: int) -> float:
