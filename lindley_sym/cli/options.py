@@ -80,7 +80,7 @@ def lazy_group(
     class Group(TyperGroup):
         def __init__(self, **given: Any) -> None:
             super().__init__(**given)
-            self.commands = dict.fromkeys(names)  # type: ignore[arg-type]
+            self.commands = dict.fromkeys(names)  # type: ignore[assignment]
 
         def get_command(self, ctx: Any, cmd_name: str) -> Any:
             return typer.main.get_command(load(cmd_name)) if cmd_name in names else None

@@ -33,8 +33,7 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
         raise InputError(f"{name} is missing")
     if isinstance(value, sp.Expr) and _is_root(value):
         return value
-    plain = read_number(value, name)
-    if plain is not None and not isinstance(plain, float):
+    if type(plain := read_number(value, name)) is fmpq:
         if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
             raise InputError(f"{name} has more than the limit of {MAX_EXACT_DIGITS:,} digits")
         return as_rational(plain)
@@ -76,6 +75,8 @@ def ungrouped(amount: Any) -> Any:
 
 
 def count(value: Any, name: str, least: int = 0) -> sp.Integer:
+    if type(value) is int and least <= value <= MAX_COUNT:
+        return sp.Integer(value)
     if isinstance(value, str) and _THOUSANDS_OR_DECIMALS.fullmatch(value):
         raise InputError(f"{name} may be {value[:-4]} or {value[:-4]}000: write it with no point")
     exact = number(ungrouped(value), name)
@@ -143,16 +144,18 @@ def less(left: sp.Expr, right: sp.Expr) -> bool:
 
 def number_text(exact: sp.Expr, exactly: bool = False) -> str:
     """A number as its user would write it: 1/2, 128.2, 1e-6, sqrt(2)/2. A long one is rounded."""
-    if exact.is_number and not exactly and _is_worked_out(exact):
-        return _rounded_text(exact)
     if not exact.is_Rational:
         text = str(exact).replace("**", "^")
-    elif _is_decimal(exact) and not (exact.q == 1 or abs(exact.p) < exact.q <= 4):
-        text = _decimal_text(exact)
+        # The root of a fraction or of a long integer came from the data.
+        bases = [x.base for x in exact.atoms(sp.Pow) if x.base.is_Rational]
+        is_worked_out = any(base.q > 1 or base.p > 99 for base in bases)
+    elif exact.q > 1 and (exact.q > 4 or abs(exact.p) > exact.q) and _is_decimal(exact):
+        text, is_worked_out = _decimal_text(exact), False
     else:
-        text = str(fmpq(exact.p, exact.q))
-    is_short = exactly or not exact.is_number or len(text) <= _LONGEST_SHOWN
-    return text if is_short else _rounded_text(exact)
+        text, is_worked_out = str(fmpq(exact.p, exact.q)), exact.q > 10**6
+    if (is_worked_out or len(text) > _LONGEST_SHOWN) and exact.is_number and not exactly:
+        return "≈" + format_digits(evaluate(exact, 6), 6)
+    return text
 
 
 def column_texts(items: Sequence[Any]) -> list[str]:
@@ -173,18 +176,6 @@ def _is_decimal(exact: sp.Rational) -> bool:
 def _decimal_text(exact: sp.Rational) -> str:
     decimal = Context(exact.p.bit_length() + exact.q.bit_length()).divide(exact.p, exact.q)
     return format(decimal, "f" if decimal.adjusted() > -5 else "e")
-
-
-def _is_worked_out(exact: sp.Expr) -> bool:
-    """Whether it came from the data: a long fraction, or the root of a fraction or long integer."""
-    if exact.is_Rational:
-        return exact.q > 10**6 and not _is_decimal(exact)
-    bases = [x.base for x in exact.atoms(sp.Pow) if x.base.is_Rational]
-    return any(base.q > 1 or base.p > 99 for base in bases)
-
-
-def _rounded_text(exact: sp.Expr) -> str:
-    return "≈" + format_digits(evaluate(exact, 6), 6)
 
 
 def several(amount: sp.Expr | int, one: str, many: str = "") -> str:

@@ -137,8 +137,11 @@ class Analysis(Comparison):
     def _leans_up(self) -> bool:
         if self.alternative != "two-sided":
             return self.alternative == "greater"
+        estimate = self._sample.quantities["estimate"]
+        if (stated := estimate.stated) is not None and self.null.is_Rational:
+            return not less(stated, self.null)
         with working_precision(target_bits(self.digits)):
-            return not ball_of(self._sample.quantities["estimate"]) < ball_of(self.null)
+            return not ball_of(estimate) < ball_of(self.null)
 
     @on_demand
     def _point(self) -> PointNullAnalysis:

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import sympy as sp
+from flint import arb
 from mpmath import mpf
 
 from lindley_sym.models.distributions import Distribution, Interval, Normal
 from lindley_sym.models.observed.evaluations import Evaluation, Values
 from lindley_sym.models.observed.results import Alternative
 from lindley_sym.models.point_null import least_bayes_factor
+from lindley_sym.numerics.arithmetic import Value
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.symbolic.literal import inert
 
 TwoSided = Literal["doubled", "likelihood"]
 
 p, p1, p2, z = variables("p p1 p2 z")
-_DOUBLED = 2 * p1
+_DOUBLED, _NEARLY_ONE = 2 * p1, arb(0.998)
 _DOUBLED_LEAST = inert(sp.Min, sp.S.One, _DOUBLED, 2 * p2)
 _BOTH, _EXCESS, _SLACK = p1 + p2, p1 / p2 - 1, p2 - p1
 
@@ -82,6 +84,13 @@ class Sided(NamedTuple):
     is_upper: bool | None
 
 
+class _Twice(Evaluation):
+    """Doubling a ball takes less time than calling a formula does."""
+
+    def _compute(self) -> Value:
+        return 2 * self._given[p1].ball()
+
+
 def sided(
     tail: Callable[[bool], Evaluation],
     alternative: Alternative,
@@ -95,9 +104,9 @@ def sided(
     tails = {}
     for upper in (upper_first, not upper_first):
         tails[upper] = tail(upper)
-        doubled = Evaluation(_DOUBLED, {p1: tails[upper]}, label)
+        doubled = _Twice(_DOUBLED, {p1: tails[upper]}, label)
         # The two tails add up to at least 1, so one that is below 1/2 is the smaller.
-        if doubled.tight(digits) < 0.998:
+        if doubled.tight(digits) < _NEARLY_ONE:
             return Sided(doubled, upper)
     is_upper = tails[True].value(digits) < tails[False].value(digits)
     return Sided(Evaluation(_DOUBLED_LEAST, {p1: tails[True], p2: tails[False]}, label), is_upper)

@@ -27,12 +27,12 @@ class _OnDemand:
     """`cached_property`, whose lock in Python 3.11 can deadlock with that on FLINT's precision."""
 
     def __init__(self, compute: Callable[[Any], Any]) -> None:
-        self._compute = compute
+        self._compute, self._name = compute, compute.__name__
 
     def __get__(self, result: object, owner: type) -> Any:
         if result is None:
             return self
-        value = vars(result)[self._compute.__name__] = self._compute(result)
+        value = result.__dict__[self._name] = self._compute(result)
         return value
 
 

@@ -1,7 +1,8 @@
 """Two proportions: the data, the choice of test, and what a prior is taken to be on."""
 
-from dataclasses import replace
 from typing import Any
+
+import sympy as sp
 
 from lindley_sym.analyses.comparison.p_values import TailTest
 from lindley_sym.analyses.comparison.sample import Link, Sample, covers
@@ -9,11 +10,11 @@ from lindley_sym.analyses.normal import NormalEstimate
 from lindley_sym.analyses.rates.binomial import successes_in_trials
 from lindley_sym.analyses.two_proportions.hypothesis_tests import ESTIMATE, fisher_test, score_test
 from lindley_sym.analyses.two_proportions.posteriors import (
+    LIKELIHOOD,
     SPACE,
     BetaDifference,
     EachProportion,
     OnTheDifference,
-    likelihood_of_difference,
     n1,
     n2,
     y1,
@@ -26,7 +27,7 @@ from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Beta, Distribution, Uniform
 from lindley_sym.models.observed.estimates import Estimate, with_variance
 from lindley_sym.models.observed.evaluations import Evaluation, Values
-from lindley_sym.models.observed.posterior import NULL, Posterior
+from lindley_sym.models.observed.posterior import NULL, Likelihood, Posterior
 from lindley_sym.models.observed.priors import read_prior
 from lindley_sym.syntax.statements import split_list
 
@@ -92,29 +93,34 @@ def two_proportions(
         f"{found.left_out if found else ''}; "
         f"θ is {found.difference if found else FIRST_MINUS_SECOND}"
     )
+    scarcest = [min(y.p, n.p - y.p) for y, n in (first, second)]
     sample = (
-        _by_wald(description, values) if method == "wald" else _sample(description, values, method)
+        _by_wald(description, values, scarcest)
+        if method == "wald"
+        else _sample(description, values, scarcest, method)
     )
-    if found is None:
-        return sample
-    return replace(sample, missing=found.missing, notes=found.notes + sample.notes)
+    if found:
+        sample.missing, sample.notes = found.missing, found.notes + sample.notes
+    return sample
 
 
-def _sample(description: str, values: Values, method: str) -> Sample:
-    quantities = {"estimate": Evaluation(ESTIMATE, values, "estimate")}
-    if min(_scarcest(values)) >= _FEWEST_FOR_NORMAL:
+def _sample(description: str, values: Values, scarcest: list[int], method: str) -> Sample:
+    """`scarcest` has each group's count of its rarer outcome."""
+    if min(scarcest) >= _FEWEST_FOR_NORMAL:
         quantities = _with_wald_variance(values)[1]
-    null = values[NULL]
-    if method == "exact" and null == 0:
+    else:
+        quantities = {"estimate": Evaluation(ESTIMATE, values, "estimate")}
+    is_zero = values[NULL] is sp.S.Zero
+    if method == "exact" and is_zero:
         test = fisher_test(values)
-    elif null == 0 and values[y1] + values[y2] in (0, values[n1] + values[n2]):
+    elif is_zero and values[y1] + values[y2] in (0, values[n1] + values[n2]):
         raise InputError("the score test needs a success and a failure: use the exact test")
     else:
-        test, quantities["statistic"] = score_test(values, at_any_null=null != 0)
+        test, quantities["statistic"] = score_test(values, at_any_null=not is_zero)
     return _TwoProportions(
         model="two-proportions",
         description=description,
-        likelihood=likelihood_of_difference(values),
+        likelihood=Likelihood(LIKELIHOOD, values, SPACE, outline=sp.S.One),
         test=test,
         quantities=quantities,
         rough_variance=Evaluation(_ROUGH_VARIANCE, values),
@@ -123,18 +129,12 @@ def _sample(description: str, values: Values, method: str) -> Sample:
     )
 
 
-def _scarcest(values: Values) -> list[int]:
-    """Each group's count of its rarer outcome."""
-    return [min(values[y].p, values[n].p - values[y].p) for y, n in ((y1, n1), (y2, n2))]
-
-
 def _with_wald_variance(values: Values) -> tuple[Values, dict[str, Evaluation]]:
     return with_variance(Evaluation(ESTIMATE, values), Evaluation(_WALD_VARIANCE, values))
 
 
-def _by_wald(description: str, values: Values) -> Sample:
+def _by_wald(description: str, values: Values, scarcest: list[int]) -> Sample:
     """The difference is taken to be normal, with the unpooled variance, on both sides."""
-    scarcest = _scarcest(values)
     if not any(scarcest):
         raise InputError(
             "neither group has both a success and a failure, so the Wald test's variance is 0: "
@@ -142,10 +142,6 @@ def _by_wald(description: str, values: Values) -> Sample:
         )
     notes = (_ROUGH,) if min(scarcest) < _FEWEST_FOR_NORMAL else ()
     estimate = Estimate(description, *_with_wald_variance(values), notes=notes)
-    return NormalEstimate.of(
-        "two-proportions",
-        estimate,
-        values[NULL],
-        "unpooled z-test",
-        point_prior=lambda: Uniform(*SPACE),
-    )
+    sample = NormalEstimate.of("two-proportions", estimate, values[NULL], "unpooled z-test")
+    sample.point_prior = lambda: Uniform(*SPACE)
+    return sample

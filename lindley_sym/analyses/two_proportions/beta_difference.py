@@ -57,7 +57,7 @@ def _cdf(d: fmpq, shapes: list[Value]) -> Value:
     if d == 0 and shapes[:2] == shapes[2:]:
         return HALF
     if d == 0 and all(map(is_integer, shapes)):
-        summed = table_tail(int(a1), int(b1) - 1, int(a2) - 1, int(b2))
+        summed = table_tail(int(a1.p), int(b1.p) - 1, int(a2.p) - 1, int(b2.p))
         if summed is not None:
             return summed
     goal = ctx.prec

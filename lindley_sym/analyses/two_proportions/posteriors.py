@@ -10,10 +10,11 @@ from lindley_sym.analyses.two_proportions.difference_likelihood import differenc
 from lindley_sym.data.inputs import less
 from lindley_sym.errors import InputError
 from lindley_sym.models.distributions import Beta, Binomial, Distribution, Interval
-from lindley_sym.models.observed.evaluations import Evaluation, Values
+from lindley_sym.models.observed.evaluations import Evaluation
 from lindley_sym.models.observed.posterior import NULL, THETA, Likelihood, Posterior, added
 from lindley_sym.models.observed.priors import is_proper
 from lindley_sym.symbolic.functions import variables
+from lindley_sym.symbolic.literal import inert
 
 y1, n1, y2, n2, a1, b1, a2, b2, u = variables("y1 n1 y2 n2 a1 b1 a2 b2 u")
 SPACE = sp.S.NegativeOne, sp.S.One
@@ -47,6 +48,7 @@ POSTERIOR = BetaDifference(Beta(y1 + a1, n1 - y1 + b1), Beta(y2 + a2, n2 - y2 + 
 class EachProportion(Posterior):
     """The point null leaves one free proportion, which has the prior that each had."""
 
+    region = SPACE
     proper_means = "proper, and one prior for both proportions"
 
     def __init__(self, likelihood: Likelihood, prior: BetaDifference) -> None:
@@ -54,7 +56,6 @@ class EachProportion(Posterior):
             (a1, b1, a2, b2), (*prior.first.parameters, *prior.second.parameters), strict=True
         )
         self.likelihood, self.prior, self.description = likelihood, prior, prior
-        self.region, self.is_cut = SPACE, False
         self._form, self._named, self._masses = PRIOR, POSTERIOR, {}
         self._values = {**likelihood.values, **dict(shapes)}
         is_shared = prior.first == prior.second
@@ -103,13 +104,11 @@ def _apart(first_is_higher: bool) -> sp.Expr:
     return sp.Integral(both * PRIOR.first.density(u), (u, 0, 1))
 
 
-def likelihood_of_difference(values: Values) -> Likelihood:
-    return Likelihood(_branch(None), values, SPACE, outline=sp.S.One)
-
-
-@cache
-def _branch(side: int | None) -> sp.Expr:
-    return difference_likelihood(THETA, side or sp.sign(THETA), y1, n1, y2, n2)
+# The sign picks one of two polynomials.
+LIKELIHOOD, _BELOW, _ABOVE = (
+    inert(difference_likelihood, THETA, side, y1, n1, y2, n2)
+    for side in (inert(sp.sign, THETA), *SPACE)
+)
 
 
 class OnTheDifference(Posterior):
@@ -122,4 +121,4 @@ class OnTheDifference(Posterior):
         is_negative = less(low, zero) or less(high, zero)
         if is_negative and (less(zero, low) or less(zero, high)):
             return added([self._mass((low, zero)), self._mass((zero, high))])
-        return super()._integral(_branch(-1 if is_negative else 1), low, high)
+        return super()._integral(_BELOW if is_negative else _ABOVE, low, high)

@@ -6,6 +6,7 @@ The table that is k further out has the chance f(k), in proportion to 1/((a+k)! 
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate, count
 from typing import Any
 
@@ -23,22 +24,39 @@ def table_tail(a: int, b: int, c: int, d: int) -> arb | None:
     if b * c >= (a + 1) * (d + 1):
         other = table_tail(c + 1, d - 1, a - 1, b + 1)
         return None if other is None else 1 - other
+    # A p-value and a posterior probability need tables one step apart in both a and d. So the sum
+    # is made a few such steps further out, where they can share it, and the way back is exact.
+    steps = -a % 8
+    if (summed := _summed(a + steps, b, c, d + steps, ctx.prec)) is None:
+        return None
+    tail, chance = summed
+    for step in range(steps, 0, -1):
+        first, last, size = a + step, d + step, a + b + c + d + 2 * step
+        from_last = chance * (first * last) / ((last + b) * (last + c))
+        share = from_last * size / ((first + b) * (first + c))
+        tail, chance = tail + from_last + share * (last - 1), share * (size - 1)
+    return tail
+
+
+@lru_cache(maxsize=4)
+def _summed(a: int, b: int, c: int, d: int, bits: int) -> tuple[arb, arb] | None:
+    """The tail of a table that is above its mode, and the chance of the table itself."""
     # log f(k) falls about as slope·k + bend·k²/2, and has to fall by `depth`.
-    depth = (ctx.prec + 8) * math.log(2)
+    depth = (bits + 8) * math.log(2)
     slope = ((a + 1) * (d + 1) - b * c) / ((a + 1) * (d + 1))
     bend = 1 / (a + 1) + 1 / (b + 1) + 1 / (c + 1) + 1 / (d + 1)
     terms = math.ceil(2 * depth / (slope + math.sqrt(slope**2 + 2 * depth * bend)))
-    if min(terms, _MOST_TERMS) > max(ctx.prec**2 // 3, 1000):
-        with working_precision(3 * ctx.prec // 2 + terms.bit_length() + 8):
+    if min(terms, _MOST_TERMS) > max(bits**2 // 3, 1000):
+        with working_precision(3 * bits // 2 + terms.bit_length() + 8):
             total = _by_series(a, b, c, d, terms // 2, depth)
     elif terms > _MOST_TERMS:
         return None
     else:
-        total = _term_by_term(a, b, c, d, ctx.prec + terms.bit_length() + 3)
-    with working_precision(ctx.prec + 4):
+        total = _term_by_term(a, b, c, d, bits + terms.bit_length() + 3)
+    with working_precision(bits + 4):
         margins = math.prod([arb(size + 1).gamma() for size in (a + b, c + d, a + c, b + d)])
         cells = math.prod([arb(size + 1).gamma() for size in (a, b, c, d, a + b + c + d)])
-        return total * margins / cells
+        return total * margins / cells, margins / cells
 
 
 def _term_by_term(a: int, b: int, c: int, d: int, bits: int) -> arb:

@@ -30,6 +30,11 @@ x1, x2, s1, s2, n1, n2 = variables("x1 x2 s1 s2 n1 n2")
 # Student's density is the likelihood that is left once an unknown variance is averaged out.
 LIKELIHOODS = {"z": Normal(THETA, sigma).density(x), "t": Student(nu, THETA, sigma).density(x)}
 _STANDARD_ERROR = sp.sqrt(v)
+_SHOWN = (
+    (x, "estimate", "estimate"),
+    (sigma, "standard_error", "standard error"),
+    (nu, "df", "degrees of freedom"),
+)
 
 _POOLED_DF = n1 + n2 - 2
 POOLED_VARIANCE = ((n1 - 1) * s1**2 + (n2 - 1) * s2**2) / _POOLED_DF
@@ -59,7 +64,7 @@ class Estimate:
 
     @property
     def method(self) -> str:
-        return "t" if nu in self.values else "z"
+        return "t" if "df" in self.quantities else "z"
 
     def likelihood(self, null: sp.Expr) -> Likelihood:
         return Likelihood(LIKELIHOODS[self.method], {**self.values, NULL: null})
@@ -67,13 +72,8 @@ class Estimate:
 
 def stated(description: str, values: Values, missing: int = 0) -> Estimate:
     """An estimate whose x, σ and perhaps ν are numbers, and need no working out."""
-    names = {
-        x: ("estimate", "estimate"),
-        sigma: ("standard_error", "standard error"),
-        nu: ("df", "degrees of freedom"),
-    }
-    quantities = {names[key][0]: Evaluation(key, values, names[key][1]) for key in values}
-    return Estimate(description, values, quantities, missing=missing)
+    shown = {name: Evaluation(key, values, label) for key, name, label in _SHOWN[: len(values)]}
+    return Estimate(description, values, shown, missing=missing)
 
 
 def with_variance(estimate: Evaluation, variance: Evaluation) -> tuple[Values, dict[str, Any]]:

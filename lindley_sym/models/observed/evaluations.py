@@ -64,13 +64,13 @@ class Evaluation:
 
     def ball(self) -> Value:
         """An enclosure, which tightens as the working precision rises. NaN asks for more of it."""
-        bits = ctx.prec
-        if self._spared < self._bits < bits and self._is_slow:
-            # An integral sits out one rise in precision: the bits were probably lost elsewhere.
-            self._bits = self._spared = bits
-        if self._bits < bits:
-            self._ball = self._compute()
-            self._bits = math.inf if type(self._ball) is fmpq else bits
+        if self._bits < (bits := ctx.prec):
+            if self._spared < self._bits and self._is_slow:
+                # An integral sits out one rise in precision: the bits were probably lost elsewhere.
+                self._bits = self._spared = bits
+            else:
+                self._ball = self._compute()
+                self._bits = math.inf if type(self._ball) is fmpq else bits
         return self._ball
 
     def _compute(self) -> Value:
@@ -102,9 +102,15 @@ class Evaluation:
         ball = self.tight(digits)
         return to_mpf(ball) if ball.mid() < 1 else _ONE
 
+    @property
+    def stated(self) -> sp.Rational | None:
+        """The value, where that is just a fraction that was given."""
+        given = self._given.get(self.formula) if self.formula.is_Symbol else None
+        return given if isinstance(given, sp.Rational) else None
+
     def is_positive(self) -> bool:
-        if isinstance(given := self._given.get(self.formula), sp.Rational):
-            return bool(given.p > 0)
+        if (stated := self.stated) is not None:
+            return bool(stated.p > 0)
         with working_precision(64):
             ball = self.ball()
         return bool(ball > 0 if ball > 0 or ball <= 0 else self.value(1) > 0)
@@ -149,7 +155,7 @@ class Evaluation:
 
 def _argument(value: Any) -> Value:
     if isinstance(value, sp.Rational):
-        return fmpq(value.p, value.q)
+        return fmpq(value.p) if value.q == 1 else fmpq(value.p, value.q)
     found: Any = value.ball() if isinstance(value, Evaluation) else read_value(value, "a value")
     if isinstance(found, arb) and found.is_nan():
         raise Unsure

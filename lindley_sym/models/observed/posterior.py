@@ -6,7 +6,7 @@ evaluator bounds by certified quadrature. A prior that reaches past the paramete
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb
@@ -76,15 +76,20 @@ class Posterior:
 
     def __init__(self, likelihood: Likelihood, prior: Distribution) -> None:
         self.likelihood, self.description = likelihood, prior
-        self.prior, self.proper, self.region, self.is_cut = _on_space(prior, likelihood.space)
-        self._form, hyperparameters = in_symbols(self.prior)
-        assert likelihood.values.keys().isdisjoint(hyperparameters)
-        self._values = {**likelihood.values, **hyperparameters}
+        is_elementary = likelihood.outline is None
+        plan = _plan(likelihood.formula if is_elementary else None, likelihood.space, prior)
+        self.prior, self.proper, self.region, self._form, values, named, conditions = plan
+        self._values = values = {**likelihood.values, **values}
         self._masses = likelihood.masses(self.prior) if likelihood.masses else {}
-        self._whole = self._masses.get(self.region)
-        self._named = self._named_posterior()
+        self._whole = self._masses.get(self.region) if self._masses else None
+        is_named = all(Evaluation(each, values).is_positive() for each in conditions)
+        self._named = named if is_named else None
         if not (self.proper or self._named):
             self._require_finite_mass()
+
+    @property
+    def is_cut(self) -> bool:
+        return self.proper and self.region != self.prior.support
 
     def side(self, above: bool) -> Evaluation:
         """The probability that θ lies above the null, or below it."""
@@ -196,17 +201,6 @@ class Posterior:
         )
         return Evaluation(_between(distribution, *ends, from_above), values, label)
 
-    def _named_posterior(self) -> Distribution | None:
-        if self.likelihood.outline is not None:
-            return None
-        found = _family(self.likelihood.formula, self._form)
-        if found is None or overlap(found.support, self.region) != self.region:
-            return None
-        if self.proper and found.support == self.prior.support:
-            return found
-        conditions = (Evaluation(each, self._values) for each in found.conditions)
-        return found if all(each.is_positive() for each in conditions) else None
-
     def _require_finite_mass(self) -> None:
         outline = self.likelihood.outline
         likelihood = self.likelihood.formula if outline is None else outline
@@ -220,8 +214,12 @@ class Posterior:
 
 
 @lru_cache(maxsize=256)
-def _on_space(prior: Distribution, space: Interval) -> tuple[Distribution, bool, Interval, bool]:
-    """The prior under its conjugate name, whether it is proper, its range, and if that is cut."""
+def _plan(likelihood: sp.Expr | None, space: Interval, prior: Distribution) -> tuple[Any, ...]:
+    """All that does not depend on the data.
+
+    That is the prior under its conjugate name, whether it is proper, its range, its form in
+    symbols with their values, and the posterior's name with what must be positive for it to hold.
+    """
     if isinstance(prior, PointMass):
         raise InputError("no data can move a prior at one point; it can only be the point prior")
     named = _BETA_ONE if space == UNIT_INTERVAL and prior in _UNIFORM_PRIORS else prior
@@ -229,7 +227,12 @@ def _on_space(prior: Distribution, space: Interval) -> tuple[Distribution, bool,
     if region is None:
         low, high = map(number_text, space)
         raise InputError(f"the prior {prior} gives no weight to θ between {low} and {high}")
-    return named, proper, region, proper and region != named.support
+    form, values = in_symbols(named)
+    found = None if likelihood is None else _family(likelihood, form)
+    if found is None or overlap(found.support, region) != region:
+        return named, proper, region, form, values, None, ()
+    is_conjugate = proper and found.support == named.support
+    return named, proper, region, form, values, found, () if is_conjugate else found.conditions
 
 
 def overlap(first: Interval, second: Interval) -> Interval | None:
