@@ -116,11 +116,8 @@ def pair(values: Any, name: str) -> tuple[Any, Any]:
     if values is None:
         raise InputError(f"{name} is missing")
     # A set has no order, and a mapping would give its keys.
-    if (
-        isinstance(values, str | Set | Mapping)
-        or not hasattr(values, "__len__")
-        or len(values) != 2
-    ):
+    is_listed = type(values) in (tuple, list) or not isinstance(values, str | Set | Mapping)
+    if not (is_listed and hasattr(values, "__len__") and len(values) == 2):
         raise InputError(f"{name} must be two values, in a list")
     first, second = values
     return first, second

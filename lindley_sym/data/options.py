@@ -53,11 +53,9 @@ def call_with(
     function: Callable[..., Any], inputs: Mapping[str, Any], known: Mapping[str, Option], model: str
 ) -> Any:
     """Call a model's function, with a clear word on an input that is unknown or missing."""
-    given = {
-        name if name in known else choose(name, known, f"{model} input"): value
-        for name, value in inputs.items()
-        if value is not None
-    }
+    given = {name: value for name, value in inputs.items() if value is not None}
+    if not given.keys() <= known.keys():
+        given = {choose(name, known, f"{model} input"): value for name, value in given.items()}
     for name, option in known.items():
         if option.required and name not in given:
             raise InputError(f"{name} is missing")

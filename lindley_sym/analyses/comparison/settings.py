@@ -15,15 +15,11 @@ from lindley_sym.tails.exact import read_digits
 
 CONFIDENCE = 1 - LEVEL
 _RULES = "doubled", "likelihood"
-_BAYESIAN = "prior", "point_prior", "point_mass", "interval", "confidence"
 
 
 @dataclass
 class Settings:
-    """Priors and the interval stay as typed, since they are read in the light of the model.
-
-    `bayesian` names the settings that were given, of those that need a likelihood.
-    """
+    """Priors and the interval stay as typed, since they are read in the light of the model."""
 
     alternative: Any
     two_sided: Any
@@ -35,7 +31,7 @@ class Settings:
     interval: Any
 
     def __post_init__(self) -> None:
-        self.bayesian = [name for name in _BAYESIAN if getattr(self, name) is not None]
+        self._given = vars(self).copy()
         self.alternative = choose(self.alternative, ("two-sided", "greater", "less"), "alternative")
         self.two_sided = choose(self.two_sided or "doubled", _RULES, "two-sided rule")
         self.confidence = CONFIDENCE if self.confidence is None else _confidence(self.confidence)
@@ -50,6 +46,12 @@ class Settings:
                 f"the likelihood rule is for exact tests of counts, not the {test.name}"
             )
         return self.two_sided if test.law and self.alternative == "two-sided" else None
+
+    @property
+    def bayesian(self) -> list[str]:
+        """The settings that were given, of those that need a likelihood."""
+        names = "prior", "point_prior", "point_mass", "interval", "confidence"
+        return [name for name in names if self._given[name] is not None]
 
     @property
     def outside(self) -> sp.Expr:

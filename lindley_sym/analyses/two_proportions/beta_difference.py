@@ -35,10 +35,10 @@ class beta_difference_cdf(Special):
 
     @staticmethod
     def enclose(*arguments: Any) -> Value:
-        if not {type(each) for each in arguments} <= {fmpq, arb}:
+        if not (kinds := set(map(type, arguments))) <= {fmpq, arb}:
             raise Unsure
-        d, *shapes = map(exact, arguments)
-        if not all(shape > 0 or shape == 0 for shape in shapes):
+        d, *shapes = map(exact, arguments) if arb in kinds else arguments
+        if not all(shape > ZERO or shape == ZERO for shape in shapes):
             raise Unsure
         if type(d) is arb:
             low, high = (_cdf(end.fmpq(), shapes) for end in (d.lower(), d.upper()))
@@ -47,16 +47,16 @@ class beta_difference_cdf(Special):
 
 
 def _cdf(d: fmpq, shapes: list[Value]) -> Value:
-    if not -1 < d < 1:
+    if not abs(d) < ONE:
         return ZERO if d < 0 else ONE
     a1, b1, a2, b2 = shapes
-    if a1 == 0 or b1 == 0:
+    if ZERO in (a1, b1):
         return balls.beta_sf(int(b1 == 0) - d, a2, b2)
-    if a2 == 0 or b2 == 0:
+    if ZERO in (a2, b2):
         return balls.beta_cdf(int(b2 == 0) + d, a1, b1)
-    if d == 0 and shapes[:2] == shapes[2:]:
+    if not d and shapes[:2] == shapes[2:]:
         return HALF
-    if d == 0 and all(map(is_integer, shapes)):
+    if not d and all(map(is_integer, shapes)):
         summed = table_tail(int(a1.p), int(b1.p) - 1, int(a2.p) - 1, int(b2.p))
         if summed is not None:
             return summed

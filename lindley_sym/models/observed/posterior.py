@@ -94,7 +94,7 @@ class Posterior:
     def side(self, above: bool) -> Evaluation:
         """The probability that θ lies above the null, or below it."""
         null, (low, high) = self.likelihood.null, self.region
-        label = f"posterior mass {'above' if above else 'below'} θ₀"
+        label = "posterior mass above θ₀" if above else "posterior mass below θ₀"
         if not (less(low, null) and less(null, high)):
             return Evaluation(sp.Integer(int(above == less(null, high))), {}, label)
         if (tail := self._named_tail(NULL, above)) is not None:
