@@ -9,26 +9,29 @@ A class under `@stated_as` is all that a new distribution needs: a model may the
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import ClassVar, TypeVar, dataclass_transform
+from typing import Annotated, ClassVar, TypeVar, dataclass_transform
 
 import sympy as sp
 
 from lindley_sym.data.inputs import number_text
 from lindley_sym.symbolic.functions import (
+    OTHER_TAIL,
     beta_cdf,
     beta_sf,
     gamma_cdf,
     gamma_sf,
     normal_cdf,
-    normal_sf,
     student_cdf,
-    student_sf,
 )
 
 Interval = tuple[sp.Expr, sp.Expr]
 REAL_LINE: Interval = (-sp.oo, sp.oo)
 HALF_LINE: Interval = (sp.S.Zero, sp.oo)
 UNIT_INTERVAL: Interval = (sp.S.Zero, sp.S.One)
+# What a family's argument may be. Any other is a positive number.
+Real = Annotated[sp.Expr, "of any sign"]
+Chance = Annotated[sp.Expr, "positive, and below 1"]
+Size = Annotated[sp.Expr, "positive, and whole"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +43,7 @@ class Distribution:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if not isinstance(value, Distribution):
+            if not isinstance(value, sp.Basic | Distribution):
                 object.__setattr__(self, field.name, sp.sympify(value, strict=True))
 
     @cached_property
@@ -54,12 +57,15 @@ class Distribution:
     @property
     def conditions(self) -> tuple[sp.Expr, ...]:
         """The expressions that must be positive for this to be a proper distribution."""
-        return self.parameters
+        return *self._of(sp.Expr, Size, Chance), *(1 - each for each in self._of(Chance))
 
     @property
     def integers(self) -> tuple[sp.Expr, ...]:
         """The parameters that must be whole."""
-        return ()
+        return self._of(Size)
+
+    def _of(self, *kinds: object) -> tuple[sp.Expr, ...]:
+        return tuple(getattr(self, field.name) for field in fields(self) if field.type in kinds)
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         """The density up to a constant. It still has a meaning where the density is improper."""
@@ -79,7 +85,8 @@ class Distribution:
 
     def sf(self, x: sp.Expr) -> sp.Expr:
         """P(X > x)."""
-        raise NotImplementedError
+        lower = self.cdf(x)
+        return OTHER_TAIL[type(lower)](*lower.args) if type(lower) in OTHER_TAIL else 1 - lower
 
     def at_least(self, x: sp.Expr) -> sp.Expr:
         """P(X ≥ x)."""
@@ -129,32 +136,22 @@ def stated_as(name: str) -> Callable[[Family], Family]:
 class Count(Distribution):
     """A distribution on 0, 1, 2, …. `at_least(y)` needs y ≥ 1, and `cdf(y)` a y below the top."""
 
-    @property
-    def support(self) -> Interval:
-        return HALF_LINE
+    support = HALF_LINE
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return self.at_least(x + 1)
+    def at_least(self, x: sp.Expr) -> sp.Expr:
+        return self.sf(x - 1)
 
 
 @stated_as("binomial")
 class Binomial(Count):
     """The number of successes in a fixed number of trials."""
 
-    trials: sp.Expr
-    theta: sp.Expr
+    trials: Size
+    theta: Chance
 
     @property
     def support(self) -> Interval:
         return sp.S.Zero, self.trials
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return self.trials, self.theta, 1 - self.theta
-
-    @property
-    def integers(self) -> tuple[sp.Expr, ...]:
-        return (self.trials,)
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         return sp.binomial(self.trials, x) * self.theta**x * (1 - self.theta) ** (self.trials - x)
@@ -162,19 +159,12 @@ class Binomial(Count):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return beta_sf(self.theta, x + 1, self.trials - x)
 
-    def at_least(self, x: sp.Expr) -> sp.Expr:
-        return beta_cdf(self.theta, x, self.trials - x + 1)
-
 
 @stated_as("bernoulli")
 class Bernoulli(Count):
-    theta: sp.Expr
+    theta: Chance
 
     support = UNIT_INTERVAL
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return self.theta, 1 - self.theta
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         return self.theta**x * (1 - self.theta) ** (1 - x)
@@ -185,11 +175,7 @@ class NegativeBinomial(Count):
     """The number of successes before the last of a fixed number of failures."""
 
     failures: sp.Expr
-    theta: sp.Expr
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return self.failures, self.theta, 1 - self.theta
+    theta: Chance
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         ways = sp.binomial(x + self.failures - 1, x)
@@ -197,9 +183,6 @@ class NegativeBinomial(Count):
 
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return beta_sf(self.theta, x + 1, self.failures)
-
-    def at_least(self, x: sp.Expr) -> sp.Expr:
-        return beta_cdf(self.theta, x, self.failures)
 
 
 @stated_as("poisson")
@@ -212,18 +195,11 @@ class Poisson(Count):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return gamma_sf(self.mean, x + 1)
 
-    def at_least(self, x: sp.Expr) -> sp.Expr:
-        return gamma_cdf(self.mean, x)
-
 
 @stated_as("normal")
 class Normal(Distribution):
-    mean: sp.Expr
+    mean: Real
     sd: sp.Expr
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return (self.sd,)
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         return sp.exp(-((x - self.mean) ** 2) / (2 * self.sd**2))
@@ -235,18 +211,11 @@ class Normal(Distribution):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return normal_cdf((x - self.mean) / self.sd)
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return normal_sf((x - self.mean) / self.sd)
-
 
 class _OfStudent(Distribution):
     df: sp.Expr
     location: sp.Expr
     scale: sp.Expr
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return self.df, self.scale
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         return (1 + (x - self.location) ** 2 / (self.df * self.scale**2)) ** (-(self.df + 1) / 2)
@@ -259,20 +228,17 @@ class _OfStudent(Distribution):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return student_cdf((x - self.location) / self.scale, self.df)
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return student_sf((x - self.location) / self.scale, self.df)
-
 
 @stated_as("student")
 class Student(_OfStudent):
     df: sp.Expr
-    location: sp.Expr = sp.S.Zero
+    location: Real = sp.S.Zero
     scale: sp.Expr = sp.S.One
 
 
 @stated_as("cauchy")
 class Cauchy(_OfStudent):
-    location: sp.Expr
+    location: Real
     scale: sp.Expr
 
     df = sp.S.One
@@ -295,9 +261,6 @@ class Beta(Distribution):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return beta_cdf(x, self.a, self.b)
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return beta_sf(x, self.a, self.b)
-
 
 class _OnHalfLine(Distribution):
     support = HALF_LINE
@@ -318,9 +281,6 @@ class Gamma(_OnHalfLine):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return gamma_cdf(self.rate * x, self.shape)
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return gamma_sf(self.rate * x, self.shape)
-
 
 @stated_as("inverse-gamma")
 class InverseGamma(_OnHalfLine):
@@ -336,9 +296,6 @@ class InverseGamma(_OnHalfLine):
 
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return gamma_sf(self.scale / x, self.shape)
-
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return gamma_cdf(self.scale / x, self.shape)
 
 
 @stated_as("exponential")
@@ -364,12 +321,8 @@ class Weibull(_OnHalfLine):
 
 @stated_as("lognormal")
 class LogNormal(_OnHalfLine):
-    mu: sp.Expr
+    mu: Real
     sigma: sp.Expr
-
-    @property
-    def conditions(self) -> tuple[sp.Expr, ...]:
-        return (self.sigma,)
 
     def kernel(self, x: sp.Expr) -> sp.Expr:
         return Normal(self.mu, self.sigma).density(sp.log(x)) / x
@@ -392,10 +345,7 @@ class Pareto(Distribution):
         return 1 / (self.shape * self.minimum**self.shape)
 
     def cdf(self, x: sp.Expr) -> sp.Expr:
-        return 1 - self.sf(x)
-
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return (self.minimum / x) ** self.shape
+        return 1 - (self.minimum / x) ** self.shape
 
 
 @dataclass(frozen=True)
@@ -441,21 +391,14 @@ class PointMass(Distribution):
     """Certainty. No data can move it."""
 
     family = "point"
-    conditions = ()
-    at: sp.Expr
+    at: Real
 
     @property
     def support(self) -> Interval:
         return self.at, self.at
 
-    def kernel(self, x: sp.Expr) -> sp.Expr:
-        return sp.S.One
-
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return sp.Heaviside(x - self.at, 1)
-
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return sp.Heaviside(self.at - x, 0)
 
     def at_least(self, x: sp.Expr) -> sp.Expr:
         return sp.Heaviside(self.at - x, 1)

@@ -37,9 +37,6 @@ class StretchedBeta(Beta):
     def cdf(self, x: sp.Expr) -> sp.Expr:
         return super().cdf((1 + x) / 2)
 
-    def sf(self, x: sp.Expr) -> sp.Expr:
-        return super().sf((1 + x) / 2)
-
 
 # Each family that a prior may come from, with the symbols for its parameters. No likelihood
 # may use these symbols.
