@@ -136,7 +136,9 @@ def stated_as(name: str) -> Callable[[Family], Family]:
 class Count(Distribution):
     """A distribution on 0, 1, 2, …. `at_least(y)` needs y ≥ 1, and `cdf(y)` a y below the top."""
 
-    support = HALF_LINE
+    @property
+    def support(self) -> Interval:
+        return HALF_LINE
 
     def at_least(self, x: sp.Expr) -> sp.Expr:
         return self.sf(x - 1)

@@ -11,7 +11,7 @@ import sympy as sp
 
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.input_limits import SEARCH_SECONDS
-from lindley_sym.kernel import Rejected
+from lindley_sym.kernel import Claim, Rejected
 from lindley_sym.models.agreement import comparison_of
 from lindley_sym.models.bayes.evidence import bayes_factor, marginal_likelihood, posterior_mean
 from lindley_sym.models.bayes.families import shape_of
@@ -26,6 +26,7 @@ from lindley_sym.models.quantity import Quantity
 from lindley_sym.models.reading.fields import (
     read_formula,
     read_hypothesis,
+    read_relations,
     read_variable,
     sympy_objects,
 )
@@ -75,12 +76,12 @@ class Model:
             return self._quantity(work, found, "The posterior density")
 
     def probability(self, hypothesis: Any = None) -> Quantity:
-        """The posterior probability that a parameter is at most, or at least, a formula."""
-        model = self._about(self._with_prior, hypothesis)
-        if model.null.relation == "=":
+        """The posterior probability that a parameter is beyond a formula, or between two."""
+        model, bounds = self._bounds(self._with_prior, hypothesis)
+        if any(bound.relation == "=" for bound in bounds):
             raise InputError("a point has no probability under a density: ask for bayes_factor_01")
-        with self._working(model, model.null.right) as work:
-            found = probability(work, model.prior_density, model.null)
+        with self._working(model, *(bound.right for bound in bounds)) as work:
+            found = probability(work, model.prior_density, *bounds)
             return self._quantity(work, found, "The posterior probability")
 
     def p_value(self, null: Any = None) -> Quantity:
@@ -159,15 +160,21 @@ class Model:
             raise InputError("a prediction needs data as statements, not a likelihood")
         return data[_one_of("observation", list(data), name)]
 
-    def _about(self, model: Specification, given: Any) -> Specification:
-        """The model with this hypothesis as its null."""
+    def _bounds(self, model: Specification, given: Any) -> tuple[Specification, list[Claim]]:
+        """The model with a hypothesis's variables, and each of its relations, solved."""
         if given is None:
             if model.hypothesis is None:
                 raise InputError("give a hypothesis such as mu <= 0, here or as the model's null")
-            return model
-        claim = read_hypothesis(given, model.parameters, self._names())
-        model = _declaring(model, inert(sp.Add, *claim.sides), given)
-        return replace(model, hypothesis=solved(model.constants.context, model.allowed, claim))
+            return model, [model.hypothesis]
+        relations = read_relations(given, self._names())
+        claims = [read_hypothesis([each], model.parameters) for each in relations]
+        model = _declaring(model, inert(sp.Add, *(s for c in claims for s in c.sides)), given)
+        return model, [solved(model.constants.context, model.allowed, c) for c in claims]
+
+    def _about(self, model: Specification, given: Any) -> Specification:
+        """The model with this hypothesis as its null."""
+        model, bounds = self._bounds(model, given)
+        return replace(model, hypothesis=read_hypothesis(bounds, model.parameters))
 
     @cached_property
     def _with_prior(self) -> Specification:

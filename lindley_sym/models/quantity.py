@@ -12,11 +12,10 @@ import sympy as sp
 from lindley_sym.errors import InputError, Undecided
 from lindley_sym.input_limits import SEARCH_SECONDS
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown
-from lindley_sym.kernel.algebra import require_eventually
 from lindley_sym.models.bayes.families import Shape, conditions_for
 from lindley_sym.models.bayes.working import is_about_finiteness, strongest, without_lists
 from lindley_sym.models.distributions import Distribution
-from lindley_sym.models.limits.stages import Share, limit_of
+from lindley_sym.models.limits.stages import Share, approach_to, limit_of
 from lindley_sym.models.reading.fields import read_formula, read_variable
 from lindley_sym.models.reading.validity import Doubt, recheck
 from lindley_sym.models.statistics.reduction import Reduction
@@ -27,7 +26,6 @@ from lindley_sym.render.display import Displayed
 from lindley_sym.render.documents import conditions as phrasing
 from lindley_sym.render.documents.document import Block, Paragraph
 from lindley_sym.render.formulas import Row, Typesetter
-from lindley_sym.symbolic.claims import INTEGER
 from lindley_sym.symbolic.notation import Approach, Limit, Named
 from lindley_sym.symbolic.terms import INFINITIES, free, literally
 from lindley_sym.syntax.names import Names
@@ -120,7 +118,7 @@ class Quantity(Displayed):
             raise InputError("take the limit of one entry of the matrix")
         if x not in free(self._fact.claim).union(*map(free, self._fact.assumptions)):
             raise InputError(f"the result does not depend on {x}")
-        approach, failure = self._approach(x, sp.sympify(goal).doit()), None
+        approach, failure = approach_to(self._fact.assumptions, x, sp.sympify(goal).doit()), None
         with time_limit(SEARCH_SECONDS):
             for needed in dict.fromkeys(((), self._needs_at(approach))):
                 try:
@@ -131,24 +129,6 @@ class Quantity(Displayed):
                     sides = proof.results[0].claim.sides
                     return Quantity(*sides, proof, self.reduction, doubts=self.doubts)
         raise Undecided(f"the limit was not found: {failure}")
-
-    def _approach(self, x: sp.Symbol, point: sp.Expr) -> Approach:
-        claims = [claim for claim in without_lists(self._fact.assumptions) if claim.left == x]
-        reasoner = Context(tuple(claims)).reasoner()
-        whole = any(claim.relation == INTEGER for claim in claims)
-        if point in INFINITIES:
-            side = "integers" if whole else "below" if point is sp.oo else "above"
-        elif whole:
-            raise InputError(f"{x} is an integer, and can tend only to infinity")
-        else:
-            sides = {"above": ">=", "below": "<="}
-            side = next((s for s in sides if reasoner.holds(Claim(x, sides[s], point))), "both")
-        for claim in (c for c in claims if c.right.is_number):
-            try:
-                require_eventually(Context().reasoner(), claim, (x, point, side))
-            except Rejected:
-                raise InputError(f"{x} cannot tend to {point}, since {claim}") from None
-        return x, point, side
 
     def _needs_at(self, approach: Approach) -> tuple[Claim, ...]:
         """The conditions under which the formula has a value at the point itself."""

@@ -69,6 +69,56 @@ def test_a_result_is_the_same_from_lists_from_statistics_and_lambdified(normal):
 
 
 @pytest.mark.slow
+def test_the_probability_of_an_interval(normal):
+    between = normal.probability("a < mu < b")
+    expected = POSTERIOR_OF_MEAN.cdf(6) - POSTERIOR_OF_MEAN.cdf(5)
+    assert close(between.evaluate({"y": Y, "a": 5, "b": 6}), expected)
+    far = POSTERIOR_OF_MEAN.sf(1e6) - POSTERIOR_OF_MEAN.sf(2e6)
+    assert float(between.evaluate({"y": Y, "a": 10**6, "b": 2 * 10**6})) / far == pytest.approx(1)
+    with pytest.raises(InputError, match="a < b"):
+        between.evaluate({"y": Y, "a": 6, "b": 5})
+
+
+@pytest.mark.slow
+def test_an_interval_for_a_ratio_or_without_a_closed_form():
+    data = ["x ~ poisson(a)", "y ~ poisson(b)"]
+    alike = Model(parameters=["a", "b"], data=data).probability("b < a < 2*b")
+    ratio = stats.betaprime(8, 10)
+    assert close(alike.evaluate({"x": 7, "y": 9}), ratio.cdf(2) - ratio.cdf(1))
+
+    def mass(low, high):
+        return integrate.quad(lambda m: stats.cauchy.pdf(2 - m) * stats.norm.pdf(m), low, high)[0]
+
+    model = Model(parameters=["m"], data=["y ~ cauchy(m, 1)"], prior=["m ~ normal(0, s)"])
+    m = sp.Symbol("m", real=True)
+    unit = model.probability((m > 0) & (m < 1))
+    assert close(unit.evaluate({"y": 2, "s": 1}), mass(0, 1) / mass(-30, 30))
+    assert close(unit.limit("s", "oo").evaluate({"y": 2}), (math.atan(2) - math.atan(1)) / math.pi)
+
+
+def test_a_prior_gives_its_range_to_a_density_that_needs_it():
+    data = ["y[i] ~ mass(p*(1 - p)^y[i], 0, oo) for i in 1..n"]
+    model = Model(parameters=["p"], data=data, prior=["p ~ beta(1, 1)"])
+    assert close(model.probability("p > 0.3").evaluate({"y": [3, 0]}), stats.beta.sf(0.3, 3, 4))
+
+
+def test_a_posterior_that_starts_at_the_larger_of_two_values():
+    data = ["y[i] ~ uniform(0, c) for i in 1..n"]
+    below = Model(parameters=["c"], data=data, prior=["c ~ pareto(2, k)"]).probability("c <= 8")
+    for k in (1, 7):
+        assert close(below.evaluate({"y": Y, "k": k}), stats.pareto.cdf(8, 8, scale=max(k, 6.2)))
+
+
+@pytest.mark.slow
+def test_a_covariate_has_a_new_value_in_a_prediction():
+    data, x = ["y[i] ~ normal(b*x[i], 1) for i in 1..n"], np.arange(6)
+    model = Model(parameters=["b"], data=data, assume={"x": "real"})
+    new = stats.norm(2 * (x @ Y) / (x @ x), math.sqrt(1 + 4 / (x @ x)))
+    assert close(model.predictive().evaluate({"y": Y, "x": x, "x_new": 2, "y_new": 1}), new.pdf(1))
+    assert close(model.fisher_information().evaluate({"x": x}), x @ x)
+
+
+@pytest.mark.slow
 def test_a_mean_is_given_only_where_it_exists(normal):
     mean = normal.expectation("mu")
     assert close(mean.evaluate({"y": Y}), Y.mean())
@@ -184,8 +234,12 @@ def test_a_result_prints_itself(coin):
 def test_questions_that_have_no_answer(normal):
     with pytest.raises(InputError, match="name the parameter: mu, sigma"):
         normal.posterior()
-    with pytest.raises(InputError, match="each end apart"):
-        normal.probability("2 < mu < 5")
+    with pytest.raises(InputError, match="lower end is not shown to be below"):
+        normal.probability("5 < mu < 2")
+    with pytest.raises(InputError, match="bound one parameter"):
+        normal.probability("2 < mu > 1")
+    with pytest.raises(InputError, match="with one formula"):
+        normal.p_value("2 < mu < 5")
     with pytest.raises(InputError, match="proper prior on mu"):
         normal.bayes_factor_01("mu = 0")
     with pytest.raises(InputError, match="not shown to be inside the range of sigma"):

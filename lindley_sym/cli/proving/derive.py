@@ -66,7 +66,7 @@ def command(
       lindley derive model.toml --at "y=[5.1,4.9,6.2],mu0=5" --digits 40 --brief
       lindley derive model.toml --data trial.csv --at mu0=5 -o proof.pdf
     """
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json)
+    printing = ProofOutput(format, output, detail, rename, fragment, bib, width, as_json)
 
     from dataclasses import replace
 

@@ -7,9 +7,10 @@ from itertools import product
 
 import sympy as sp
 
-from lindley_sym.kernel import Claim, Context, Rejected
+from lindley_sym.errors import InputError
+from lindley_sym.kernel import Context, Rejected
 from lindley_sym.models.bayes.families import end_of
-from lindley_sym.models.limits.stages import Boundary, in_the_limit
+from lindley_sym.models.limits.stages import Boundary, approach_to, in_the_limit
 from lindley_sym.models.matching.guesses import Slopes
 from lindley_sym.models.reading.specification import Specification, between, in_ranges
 from lindley_sym.symbolic.notation import Approach
@@ -20,21 +21,16 @@ _MOST_HYPERPARAMETERS = 6
 
 
 def ends_of(model: Specification, x: sp.Symbol) -> list[Approach]:
-    values = model.constants.ranges[x]
-    ends = ((values.low, "above"), (values.high, "below"))
-    if values.whole:
-        return [(x, end, "integers") for end, _ in ends if end in INFINITIES]
-    return [(x, end, side) for end, side in ends if not end.free_symbols]
+    ends = model.constants.ranges[x].low, model.constants.ranges[x].high
+    return [approach for end in ends if (approach := _towards(model, x, end))]
 
 
 def _towards(model: Specification, x: sp.Symbol, value: sp.Expr) -> Approach | None:
     """The approach to a number, if the variable can come close to it."""
-    values, reasoner = model.constants.ranges[x], Context().reasoner()
-    if value.free_symbols or not value.is_real or values.whole:
-        return None
-    inside = all(reasoner.holds(Claim(value, c.relation[0], c.right)) for c in values.claims(x))
-    at_end = (approach for approach in ends_of(model, x) if approach[1] == value)
-    return (x, value, "both") if inside else next(at_end, None)
+    with suppress(InputError):
+        if value.is_number and value.is_extended_real:
+            return approach_to(model.constants.ranges[x].claims(x), x, value)
+    return None
 
 
 def boundaries(model: Specification, matching: sp.Expr | None) -> Iterator[Boundary]:

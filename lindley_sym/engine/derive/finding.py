@@ -143,7 +143,8 @@ def derive(
     try:
         with closing(stream(seconds, search, model)) as steps:
             for progress in steps:
-                finding = replace(finding, **progress)
+                proofs = (*finding.proofs, *progress.pop("proofs", ()))
+                finding = replace(finding, **progress, proofs=proofs)
     except Undecided as error:
         if finding.verdict == "undecided":
             finding = replace(finding, reason=str(error))

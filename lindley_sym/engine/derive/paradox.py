@@ -51,7 +51,6 @@ _LIMIT_SECONDS = 8
 def point_null(factor: Quantity, doubt: str) -> Iterator[Progress]:
     model = factor.reduction.model
     forms = {"bayes_factor_01": [Form.of(factor.proof.results[0])]}
-    proofs, limits = [confirmed(factor.proof)], list[Approach]()
     yield {
         "verdict": "undecided" if doubt else "derived",
         "reason": doubt,
@@ -59,11 +58,10 @@ def point_null(factor: Quantity, doubt: str) -> Iterator[Progress]:
         "bayes_factor_01": factor.formula,
         "formulas": numbers.Formulas(factor.reduction, forms),
         "conditions": conditions_of(model, factor.proof),
-        "proofs": tuple(proofs),
+        "proofs": (confirmed(factor.proof),),
     }
-    if doubt:
-        return
-    for paradox in (_lindley, _bartlett):
+    proofs, limits = list[Proof](), list[Approach]()
+    for paradox in () if doubt else (_lindley, _bartlett):
         with suppress(Rejected, Undecided), share(_LIMIT_SECONDS):
             proof, approach = paradox(model, factor)
             proofs, limits = [*proofs, confirmed(proof)], [*limits, approach]

@@ -7,7 +7,6 @@ import sympy as sp
 
 from lindley_sym.data.inputs import number_text, several
 from lindley_sym.kernel import Claim
-from lindley_sym.models.bayes.areas import untruncated
 from lindley_sym.models.bayes.families import Shape
 from lindley_sym.models.bayes.working import is_about_finiteness
 from lindley_sym.models.distributions import Truncated
@@ -102,7 +101,7 @@ class _Summary:
         family = posterior.family
         said: list[Inline] = []
         if family is not None:
-            base = untruncated(posterior)
+            base = posterior.untruncated
             numbers = joined([self.math(each) for each in base.parameters], ", ", ", ")
             if [posterior.variable] != list(self.model.parameters):
                 said += [self.math(posterior.variable), " is "]

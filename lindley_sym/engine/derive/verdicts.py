@@ -24,7 +24,7 @@ from lindley_sym.symbolic.chance import Chance
 from lindley_sym.symbolic.terms import free
 from lindley_sym.tactics.sampling.assumptions import Assumptions
 
-# New values for some fields of a `Finding`.
+# New values for some fields of a `Finding`. Proofs are added to it, so that each is checked once.
 Progress = dict[str, Any]
 _MOST_BOUNDARIES = 3
 

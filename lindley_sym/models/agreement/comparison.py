@@ -11,7 +11,7 @@ from lindley_sym import kernel
 from lindley_sym.kernel import Context, Fact, Rejected, equal
 from lindley_sym.models.bayes.families import Shape
 from lindley_sym.models.bayes.integration import Improper
-from lindley_sym.models.bayes.working import Continued, Working, strongest, without_lists
+from lindley_sym.models.bayes.working import Working, strongest, without_lists
 from lindley_sym.models.frequentist.exact_tests import ExactTest
 from lindley_sym.models.limits.stages import Boundary
 from lindley_sym.models.matching.one_sided import OneSidedTest
@@ -20,6 +20,7 @@ from lindley_sym.models.statistics.values import Form, ordinary_points
 from lindley_sym.render.chains import Chain, Proof
 from lindley_sym.symbolic.terms import free
 from lindley_sym.syntax.writing import typed
+from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.sampling.assumptions import Assumptions
 from lindley_sym.tactics.sampling.points import truth_at
 from lindley_sym.tactics.search import prove_claim
@@ -121,7 +122,7 @@ class Comparison(ABC):
         """The theorem that two sides are equal, since their closed forms are."""
         claims = strongest((*posterior.assumptions, *p_value.assumptions))
         light = Context(without_lists(claims))
-        proof = Continued(self.setting, chains)
+        proof = Argument(self.setting, chains=chains)
         chain = proof.calc("The two agree.", posterior.claim.left, claims)
         chain.eq(posterior.claim.right, _ABOVE, posterior)
         agreement = equal(posterior.claim.right, p_value.claim.right)

@@ -83,7 +83,7 @@ class OfSamples(Comparison):
         except Rejected:
             if has_form or len(self.model.parameters) == 1:
                 raise
-            return vague_limit(self.reduction, self.prior, self.null, boundary, of_test)
+            return vague_limit(self.reduction, self.posterior, self.prior, boundary, of_test)
         return replace(proof, chains=(*work.chains, *proof.chains))
 
     def sides(self, plainest: bool = False) -> tuple[Sequence[Form], Sequence[Form]]:

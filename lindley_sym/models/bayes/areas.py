@@ -1,21 +1,22 @@
 """The value of one integral or sum, as a fact: by its family if it has one, or else by search."""
 
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import fields
+from functools import cache, lru_cache
+from itertools import pairwise
 
 import sympy as sp
 
 from lindley_sym import kernel
 from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
-from lindley_sym.kernel.algebra import end_approaches, end_limits, same_point
-from lindley_sym.models.bayes.families import Shape, end_of
-from lindley_sym.models.distributions import Distribution, Truncated
-from lindley_sym.symbolic.functions import LOWER_TAIL
+from lindley_sym.models.bayes.families import Shape
+from lindley_sym.models.distributions import FAMILIES
+from lindley_sym.symbolic.functions import LOWER_TAIL, variables
 from lindley_sym.symbolic.literal import multiply
-from lindley_sym.symbolic.terms import INFINITIES, derivative_of, range_of, subterms, with_body
+from lindley_sym.symbolic.terms import INFINITIES, over, range_of, subterms, with_body
 from lindley_sym.tactics.budget.shares import share
-from lindley_sym.tactics.groundwork.single_rules import under
+from lindley_sym.tactics.groundwork.single_rules import from_antiderivative, under
 from lindley_sym.tactics.guessing.equations import inverse
 from lindley_sym.tactics.guessing.tidy import constant_ratio, tidy
 from lindley_sym.tactics.integrals.definite import split
@@ -23,6 +24,8 @@ from lindley_sym.tactics.search import Search, evaluated, prove_claim
 from lindley_sym.tactics.steps import show
 
 _CLOSED_FORM_SECONDS = 8
+_POINT, _MASS = variables("v C")
+_CUTS, _ARGUMENTS = variables("low high"), variables("a b c")
 
 
 @lru_cache(maxsize=256)
@@ -49,43 +52,37 @@ def working_of(node: sp.Expr) -> str:
     return "summation" if node.func is sp.Sum else "integration"
 
 
-def untruncated(shape: Shape) -> Distribution:
-    if shape.family is None:
-        raise Rejected("the integrand is of no known family")
-    return shape.family.base if isinstance(shape.family, Truncated) else shape.family
-
-
-def _ends(context: Context, node: sp.Expr, shape: Shape) -> list[sp.Expr]:
-    """The values of the shape's variable at the lower and the upper end of the integral."""
-    edges, reasoner, ends = untruncated(shape).support, context.reasoner(), []
-    approaches = end_approaches(node)
-    for (x, point, side), edge in zip(approaches, edges[:: shape.direction], strict=True):
-        end = end_of(reasoner, shape.variable, (x, point, side))
-        if same_point(reasoner, end, edge):
-            ends.append(edge)
-        else:
-            ends.append(end if point in INFINITIES else shape.variable.xreplace({x: point}))
-    return ends
-
-
 def mass_between(context: Context, node: sp.Expr, shape: Shape) -> sp.Expr:
     """The probability that the family, before any truncation, gives to the range of `node`."""
-    return untruncated(shape).between(*_ends(context, node, shape)[:: shape.direction])
+    return shape.untruncated.between(*shape.image(context, node))
 
 
 def area(context: Context, node: sp.Expr, shape: Shape) -> Fact:
     """The integral of an integrand of this shape, over its whole range or a part of it."""
     if shape.family is None:
         return closed(context, node)
-    family, (body, x, _, _), ends = untruncated(shape), range_of(node), _ends(context, node, shape)
-    tail = family.cdf if shape.direction == 1 else family.sf
-    primitive = multiply(shape.mass, tail(shape.variable))
-    slope = kernel.differentiate(under(context, node), derivative_of(primitive, x), body)
-    heights = (side if end in family.support else tail(end) for side, end in enumerate(ends))
-    pairs = zip(end_limits(node, primitive), heights, strict=True)
-    limits = [kernel.by_expansion(context, limit, shape.mass * height) for limit, height in pairs]
-    value = shape.mass * family.between(*ends[:: shape.direction])
-    return kernel.by_antiderivative(context.using(*limits), node, value, primitive, slope)
+    family, ends = shape.untruncated, shape.image(context, node)
+    cuts = {c: end for c, end, edge in zip(_CUTS, ends, family.support, strict=True) if end != edge}
+    values = {_MASS: shape.mass, **dict(zip(_ARGUMENTS, family.parameters, strict=False)), **cuts}
+    known = kernel.instantiate(context, _in_letters(family.family, *cuts), values, tidy=False)
+    standard, value = known.claim.left, shape.mass * family.between(*ends)
+    moved = kernel.change_variable(context.using(known), standard, node, shape.variable)
+    same = show(context, equal(node, standard), moved)
+    return kernel.join(context, same, known, show(context, equal(known.claim.right, value)))
+
+
+@cache
+def _in_letters(name: str, *cuts: sp.Symbol) -> Fact:
+    """The integral of a multiple of the density. Its limits are far cheaper to take in letters."""
+    family = FAMILIES[name](*_ARGUMENTS[: len(fields(FAMILIES[name]))])
+    low, high = family.support
+    points = pairwise(point for point in (low, *cuts, high) if point not in INFINITIES)
+    in_order = [Claim(a, "<", b) for a, b in points]
+    context = Context((*(each > 0 for each in family.conditions), *in_order))
+    ends = [cut if cut in cuts else edge for cut, edge in zip(_CUTS, (low, high), strict=True)]
+    node = over(sp.Integral, multiply(_MASS, family.density(_POINT)), _POINT, *ends)
+    value = from_antiderivative(context, node, multiply(_MASS, family.cdf(_POINT)))
+    return show(context, equal(node, multiply(_MASS, family.between(*ends))), value)
 
 
 def as_one(context: Context, value: Fact) -> Fact:

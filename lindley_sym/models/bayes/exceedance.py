@@ -67,15 +67,6 @@ def _inside(count: sp.Expr) -> list[Claim]:
     return [integer(count), *map(kernel.as_claim, bounds)]
 
 
-@cache
-def _exists() -> Fact:
-    context, node, shapes = _COUNTS.assume(*_inside(k)), _chance(k), (m - k + 1, b - m + k)
-    density = Beta(*shapes).density(p)
-    whole = from_antiderivative(context, with_body(node, density), beta_cdf(p, *shapes))
-    bound = show(under(context, node), Claim(range_of(node).body, "<=", density))
-    return kernel.termwise(context.using(whole), Claim(node, "<=", whole.claim.left), bound)
-
-
 def _integrated(context: Context, node: sp.Expr, primitive: sp.Expr, *zeros: sp.Expr) -> Fact:
     """An integral over p. The `zeros` are laws of the tails, each flat and 0 at p = 0."""
     inside, laws = under(context, node), []
@@ -97,7 +88,7 @@ def _step() -> Fact:
     gap = with_body(following, difference(body, range_of(following).body))
     primitive = _term(k) * beta_cdf(p, m + 1, a + b - m) - _below(k + 1) * mass
     value = _integrated(context, gap, primitive, _below(k) - _below(k + 1) - fall)
-    known = context.using(kernel.instantiate(context, _exists(), {k: k + 1}), value)
+    known = context.using(value)
     claim = equal(_chance(k), sp.Add(gap, following, evaluate=False))
     parts = kernel.termwise(known, claim, show(under(context, gap), equal(body, body)))
     return show(context, equal(_chance(k), _term(k) + following), parts, value)
@@ -117,12 +108,11 @@ def _last(context: Context, count: sp.Expr) -> Fact:
 @cache
 def _tail() -> Fact:
     context, step = _COUNTS.assume(*_inside(x)), _step()
-    exists = kernel.instantiate(context, _exists(), {k: x})
     claim, branches = equal(_chance(x), over(sp.Sum, _term(k), k, x, m)), []
     for case, top in ((context.assume(m <= a), m), (context.assume(m > a), a)):
         head, last = over(sp.Sum, _term(k), k, x, top - 1), over(sp.Sum, _term(k), k, top, top)
         value = difference(_chance(x), _chance(top))
-        known = case.using(_last(case, top), exists)
+        known = case.using(_last(case, top))
         facts = [
             kernel.telescope(known, head, value, negative(_chance(k)), step),
             kernel.split_range(case, over(sp.Sum, _term(k), k, x, top), top - 1),

@@ -21,6 +21,7 @@ from lindley_sym.models.bayes.squares import (
     varying_part,
 )
 from lindley_sym.models.distributions import Distribution, Interval, Truncated
+from lindley_sym.symbolic.literal import multiply, quotient
 from lindley_sym.symbolic.terms import INFINITIES, RANGES, free, range_of, subterms
 from lindley_sym.tactics.groundwork.single_rules import under
 from lindley_sym.tactics.guessing.algebra import (
@@ -30,8 +31,8 @@ from lindley_sym.tactics.guessing.algebra import (
     plain,
     terms_in,
 )
-from lindley_sym.tactics.guessing.families import Recogniser
 from lindley_sym.tactics.guessing.tidy import tidy
+from lindley_sym.tactics.integrals.antiderivatives import InNormalForm
 
 Guess = tuple[sp.Expr, Distribution]
 
@@ -53,6 +54,24 @@ class Shape:
     mass: sp.Expr = sp.S.One
     # What `kernel` is a density of, where that is not `variable`.
     argument: sp.Expr | None = None
+
+    @property
+    def untruncated(self) -> Distribution:
+        if self.family is None:
+            raise Rejected("the integrand is of no known family")
+        return self.family.base if isinstance(self.family, Truncated) else self.family
+
+    def image(self, context: Context, node: sp.Expr) -> Interval:
+        """The range of `variable` in an integral. An end of the support is written as that."""
+        reasoner, ends, edges = context.reasoner(), [], self.untruncated.support
+        for approach, edge in zip(end_approaches(node)[:: self.direction], edges, strict=True):
+            (x, point, _), end = approach, end_of(reasoner, self.variable, approach)
+            if same_point(reasoner, end, edge):
+                end = edge
+            elif point not in INFINITIES and end not in INFINITIES:
+                end = self.variable.xreplace({x: point})
+            ends.append(end)
+        return tuple(ends)
 
     def at(self, values: dict[sp.Symbol, sp.Expr]) -> "Shape":
         kernel, variable = self.kernel.xreplace(values), self.variable.xreplace(values)
@@ -105,7 +124,7 @@ class _Guesser:
         _, self.x, self.low, self.high = range_of(node)
         self.reasoner, self.kernel = reasoner, kernel
         self.completed = partial(completed, reasoner, first=outer)
-        self.recogniser = Recogniser(kernel, self.x, partial(tidy, reasoner))
+        self.recogniser = InNormalForm(reasoner, kernel, self.x)
 
     def normal(self, w: sp.Expr) -> Guess:
         mean, variance = self.recogniser.normal(w)
@@ -185,16 +204,22 @@ def _checked(
     slope = variable.diff(x)
     if not (sign := strict_sign(inside, slope)):
         raise Rejected(f"{variable} is not shown to rise or fall")
-    constant = tidy(inside, body / (family.kernel(variable) * slope * sign))
-    if x in free(constant):
-        raise Rejected("the integrand is not of this family")
-    ends = [end_of(context.reasoner(), variable, each) for each in end_approaches(node)]
-    # The neat form would write a beta function as three gamma functions.
-    write = shortest if isinstance(family, named.Beta) else neat
-    restricted = _restricted(context.reasoner(), family, tuple(ends[::sign]))
-    mass = write(context.reasoner(), constant * family.normaliser, outer)
     kernel, argument = constant_and_kernel(body, [x])[1], None if variable == x else x
-    return Shape(kernel, variable, restricted, tuple(needed), sign, mass, argument)
+    shape = Shape(kernel, variable, family, tuple(needed), sign, argument=argument)
+    ends = shape.image(context, node)
+    for end, edge, side in zip(ends, family.support, "><", strict=True):
+        if edge not in (end, *INFINITIES):
+            context.reasoner().require(Claim(end, side, edge))
+    constant = quotient(body, multiply(family.kernel(variable), slope, sign))
+    if isinstance(family, named.Beta | named.Pareto):
+        # The neat form would write out a beta function, or a minimum such as max(M, k).
+        mass = shortest(inside, tidy(inside, constant) * family.normaliser, outer)
+    else:
+        mass = neat(inside, multiply(constant, family.normaliser), outer)
+    if x in free(mass):
+        raise Rejected("the integrand is not of this family")
+    restricted = family if ends == family.support else Truncated(family, *ends)
+    return replace(shape, family=restricted, mass=mass)
 
 
 def end_of(reasoner: Reasoner, function: sp.Expr, approach: tuple) -> sp.Expr:
@@ -202,19 +227,6 @@ def end_of(reasoner: Reasoner, function: sp.Expr, approach: tuple) -> sp.Expr:
         return approach[1]
     value = tends_to(reasoner, function, approach)
     return tidy(reasoner, value) if isinstance(value, Ratio) else value
-
-
-def _restricted(reasoner: Reasoner, family: Distribution, ends: Interval) -> Distribution:
-    cuts = []
-    for end, edge, side in zip(ends, family.support, "><", strict=True):
-        if same_point(reasoner, end, edge):
-            end = edge
-        elif edge not in INFINITIES and (
-            end in INFINITIES or not reasoner.holds(Claim(end, side, edge))
-        ):
-            raise Rejected("the range is not inside the family's support")
-        cuts.append(end)
-    return family if tuple(cuts) == family.support else Truncated(family, *cuts)
 
 
 def conditions_for(

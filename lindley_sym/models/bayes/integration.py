@@ -14,7 +14,7 @@ from lindley_sym import kernel
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.kernel.algebra import end_approaches
-from lindley_sym.models.bayes.areas import area, closed, untruncated
+from lindley_sym.models.bayes.areas import area, closed
 from lindley_sym.models.bayes.families import Shape, conditions_for, end_of, is_mixed, shape_of
 from lindley_sym.models.bayes.squares import constant_and_kernel, opened, strict_sign
 from lindley_sym.models.bayes.working import Working, spelled
@@ -23,7 +23,7 @@ from lindley_sym.models.reading.specification import Ranges, Specification
 from lindley_sym.render.formulas import Typesetter
 from lindley_sym.symbolic.literal import inert, multiply
 from lindley_sym.symbolic.notation import Named
-from lindley_sym.symbolic.terms import free, literally, over, range_of, with_body
+from lindley_sym.symbolic.terms import INFINITIES, free, literally, over, range_of, with_body
 from lindley_sym.tactics.existence.divergence import diverges_at_an_end
 from lindley_sym.tactics.groundwork.single_rules import carried_over, under
 from lindley_sym.tactics.guessing.algebra import degree, is_polynomial_in, plain
@@ -33,7 +33,8 @@ from lindley_sym.tactics.steps import show
 
 # An integrand of no known family seldom has a closed form, and the result does not need one.
 _SEARCH_SECONDS = 1.5
-_SQUARE = sp.Integer(2)
+# The powers with which an integrand is compared. Each is close to the least that converges.
+_AT_INFINITY, _AT_AN_END = sp.Rational(5, 4), sp.Rational(3, 4)
 
 
 class Improper(InputError):
@@ -66,7 +67,7 @@ def spoken(x: sp.Expr | Claim) -> str:
 def reason_for(shape: Shape) -> str:
     if shape.family is None:
         return "integration"
-    return f"the {spelled(untruncated(shape).family.removeprefix('inverse-'))} integral"
+    return f"the {spelled(shape.untruncated.family.removeprefix('inverse-'))} integral"
 
 
 def recognised(work: Working, node: sp.Expr, outer: Ranges) -> Shape:
@@ -158,8 +159,10 @@ def nests_of(work: Working, levels: Sequence[Fact]) -> list[Fact]:
 def existing(context: Context, whole: Fact, part: sp.Expr) -> Fact:
     """That the integral over a part of a range exists, as that over the whole does."""
     node, known = whole.claim.left, context.using(whole)
-    for end in set(range_of(part)[2:]) - set(range_of(node)[2:]):
-        known = known.using(kernel.split_range(known, node, end))
+    for side, end in enumerate(range_of(part)[2:]):
+        if end != range_of(node)[2 + side]:
+            known = known.using(halves := kernel.split_range(known, node, end))
+            node = halves.claim.right.args[1 - side]
     return kernel.deduce(known, equal(part, part))
 
 
@@ -175,8 +178,8 @@ def without_constant(context: Context, exists: Fact, scale: sp.Expr, body: sp.Ex
 def _convergent(work: Working, node: sp.Expr, outer: Ranges) -> Fact:
     """That an integral exists. Its value is sought only if its tails are not plainly light."""
     with suppress(Rejected):
-        if range_of(node)[2:] == REAL_LINE:
-            return kernel.converges(work.within(outer), node, _SQUARE, _SQUARE)
+        powers = (_AT_INFINITY if end in INFINITIES else _AT_AN_END for end in range_of(node)[2:])
+        return kernel.converges(work.within(outer), node, *powers)
     if not (whole := whole_area(work, node, outer)):
         raise Rejected(f"the integral over {range_of(node).variable} was not shown to exist")
     return whole

@@ -27,10 +27,11 @@ from lindley_sym.models.bayes.integration import (
 from lindley_sym.models.bayes.joint import Joint
 from lindley_sym.models.bayes.squares import constant_and_kernel, neat
 from lindley_sym.models.bayes.working import Working
-from lindley_sym.models.distributions import HALF_LINE, REAL_LINE, Truncated
+from lindley_sym.models.distributions import HALF_LINE, REAL_LINE, Interval, Truncated
 from lindley_sym.models.limits.stages import Share
 from lindley_sym.models.quantities import SIGNS, as_label, named
-from lindley_sym.models.reading.specification import Ranges, between, in_ranges, side_of
+from lindley_sym.models.reading.specification import Ranges, between, in_ranges
+from lindley_sym.symbolic.claims import MIRRORED
 from lindley_sym.symbolic.literal import quotient
 from lindley_sym.symbolic.terms import free, range_of
 from lindley_sym.syntax.writing import typed
@@ -38,6 +39,8 @@ from lindley_sym.tactics.calc import Calc
 from lindley_sym.tactics.steps import show
 
 _BAYES = "By Bayes' theorem,"
+# The formulas that a variable is at least, or at most, by the relation.
+Cuts = dict[str, sp.Expr]
 
 
 class Nests(NamedTuple):
@@ -60,36 +63,42 @@ class Found:
 
 def require_inside(work: Working, x: sp.Symbol, cut: sp.Expr, ranges: Ranges) -> None:
     """Make it a condition that the cut is inside the range of x."""
-    claims = between(cut, ranges[x])
-    others = {v: interval for v, interval in ranges.items() if v in free(cut)}
+    for claim in between(cut, ranges[x]):
+        _require(work, claim, ranges, f"{typed(cut)} is not shown to be inside the range of {x}")
+
+
+def _require(work: Working, claim: Claim, ranges: Ranges, failure: str) -> None:
     try:
-        if others:
-            for claim in claims:
-                work.within(others).reasoner().require(claim)
+        if others := {v: interval for v, interval in ranges.items() if v in free(claim)}:
+            work.within(others).reasoner().require(claim)
         else:
-            work.require(*claims)
+            work.require(claim)
     except Rejected:
-        raise InputError(f"{typed(cut)} is not shown to be inside the range of {x}") from None
+        raise InputError(failure) from None
 
 
 class _Event:
     """The parameters that the hypothesis does not mention are integrated out first."""
 
-    def __init__(self, work: Working, prior: sp.Expr, hypothesis: Claim) -> None:
-        self.work, self.joint = work, Joint.under(work, prior)
-        self.x, self.relation, self.cut = hypothesis.left, hypothesis.relation, hypothesis.right
-        ranges = self.joint.ranges
-        require_inside(work, self.x, self.cut, ranges)
-        self.others = {v: interval for v, interval in ranges.items() if v in free(self.cut)}
-        self.whole = ranges[self.x]
-        self.part = side_of(self.whole, self.relation, self.cut)
-        self.marginal = self.joint.marginal({**self.others, self.x: self.whole})
-        self.node = integral(self.marginal.body, self.x, self.whole)
+    def __init__(self, work: Working, prior: sp.Expr, x: sp.Symbol, cuts: Cuts) -> None:
+        self.work, self.joint, self.x, self.cuts = work, Joint.under(work, prior), x, cuts
+        ranges, mentioned = self.joint.ranges, free(sp.Tuple(*cuts.values()))
+        for cut in cuts.values():
+            require_inside(work, x, cut, ranges)
+        self.whole, self.part = ranges[x], _cut(ranges[x], cuts)
+        if len(cuts) == 2:
+            ordered = Claim(self.part[0], "<", self.part[1])
+            _require(work, ordered, ranges, "the lower end is not shown to be below the upper")
+        self.others = {v: interval for v, interval in ranges.items() if v in mentioned}
+        self.marginal = self.joint.marginal({**self.others, x: self.whole})
+        self.node = integral(self.marginal.body, x, self.whole)
 
     def name(self, part: sp.Expr, whole: sp.Expr) -> sp.Expr:
-        x, cut = (as_label(side, self.joint.ranges) for side in (self.x, self.cut))
-        template = f"Pr(#1 {SIGNS[self.relation]} #2 | #3)"
-        return named(quotient(part, whole), template, x, cut, self.work.reduction.shown_data)
+        (relation, cut), *more = self.cuts.items()
+        template = "Pr(#1 ≤ #2 ≤ #3 | #4)" if more else f"Pr(#1 {SIGNS[relation]} #2 | #3)"
+        sides = (self.part[0], self.x, self.part[1]) if more else (self.x, cut)
+        shown = (as_label(side, self.joint.ranges) for side in sides)
+        return named(quotient(part, whole), template, *shown, self.work.reduction.shown_data)
 
     def raw(self, levels: list[Fact]) -> Fact:
         return self.joint.through(levels, self._inner)
@@ -98,18 +107,19 @@ class _Event:
     def _inner(self) -> Fact:
         return self.joint.through(self.marginal.levels)
 
-    def as_share(self, moved: Substitution | None, cut: sp.Expr) -> Found:
+    def as_share(self, moved: Substitution | None, cuts: Cuts) -> Found:
         """In one variable: the parameter itself, or the one that a substitution has brought."""
         work = self.work
         body, u, low, high = range_of(moved.result if moved else self.node)
         constant, rest = constant_and_kernel(body, [u])
         whole = integral(rest, u, (low, high))
-        part = integral(rest, u, side_of((low, high), self.relation, cut))
+        part = integral(rest, u, _cut((low, high), cuts))
         shape, areas = recognised(work, whole, {}), []
         if everything := whole_area(work, whole, {}):
             with work.attempt():
                 areas = [area(work.context, part, shape), everything]
         everything = everything or work.assume_finite(whole)
+        positive = _positive(work, everything)
         exist = areas or [existing(work.context, everything, part), everything]
         masses, levels, nests = [], [], None
         for exists, old in zip(exist, (self.part, self.whole), strict=True):
@@ -122,10 +132,10 @@ class _Event:
         reordered = f"Tonelli's theorem puts {spoken(u)} outermost. So, by Bayes' theorem,"
         prose = reordered if moved else _BAYES
         name, ratio = self.name(*(mass.claim.left for mass in masses)), quotient(part, whole)
-        chain, link = _by_bayes(self.joint, equal(name, ratio), masses, everything, prose)
+        chain, link = _by_bayes(self.joint, equal(name, ratio), masses, positive, prose)
         if areas:
             value = share_of(work.context, shape, *areas)
-            same = show(work.context, equal(ratio, value), *areas)
+            same = show(work.context, equal(ratio, value), *areas, positive)
             chain.eq(value, reason_for(shape), same)
             nests = Nests(self.joint, tuple(levels), same)
         shape = shape.at({u: moved.expression}) if moved else shape
@@ -134,16 +144,15 @@ class _Event:
 
     def by_contrast(self) -> Found:
         """Through the difference of the two sides, or through their ratio."""
-        if self.whole == REAL_LINE:
-            level, varying = self.cut.as_independent(*self.others, as_Add=True)
-            letter, contrast = "delta", self.x - varying
-        elif self.whole == HALF_LINE:
-            level, varying = self.cut.as_independent(*self.others, as_Add=False)
-            letter, contrast = "rho", self.x / varying
-        else:
+        is_difference, levels, parts = self.whole == REAL_LINE, Cuts(), set()
+        for relation, cut in self.cuts.items():
+            levels[relation], varying = cut.as_independent(*self.others, as_Add=is_difference)
+            parts.add(varying)
+        if self.whole not in (REAL_LINE, HALF_LINE) or len(parts) > 1:
             raise Rejected("neither a difference nor a ratio has a fixed range")
-        u = self.work.reduction.fresh(letter)
-        return self.as_share(Substitution(self.work, self.node, self.others, contrast, u), level)
+        u = self.work.reduction.fresh("delta" if is_difference else "rho")
+        contrast = self.x - varying if is_difference else self.x / varying
+        return self.as_share(Substitution(self.work, self.node, self.others, contrast, u), levels)
 
     def from_inside(self) -> Found:
         """The tested parameter first, up to the cut, and then the one other that the cut has."""
@@ -167,7 +176,8 @@ class _Event:
         with work.attempt():
             value = exceedance(work, part, everything)
         name = self.name(*(mass.claim.left for mass in masses))
-        chain, _ = _by_bayes(self.joint, equal(name, ratio), masses, everything, _BAYES)
+        positive = _positive(work, everything)
+        chain, _ = _by_bayes(self.joint, equal(name, ratio), masses, positive, _BAYES)
         if value:
             chain.eq(value.claim.right, "the sum above", value)
         return Found(chain.qed())
@@ -178,11 +188,19 @@ class _Event:
         return Found(_as_defined(self.work, self.name(part, whole), part, whole))
 
 
+def _cut(interval: Interval, cuts: Cuts) -> Interval:
+    return cuts.get(">=", interval[0]), cuts.get("<=", interval[1])
+
+
+def _positive(work: Working, value: Fact) -> Fact:
+    """From the value as it is written, whose sign the normal form can hide."""
+    return kernel.join(work.context, value, show(work.context, Claim(value.claim.right, ">")))
+
+
 def _by_bayes(
-    joint: Joint, claim: Claim, masses: Sequence[Fact], whole: Fact, prose: str, *given: Claim
+    joint: Joint, claim: Claim, masses: Sequence[Fact], positive: Fact, prose: str, *given: Claim
 ) -> tuple[Calc, Fact]:
-    """A chain that cancels the constants, with its step. `whole` is about the new denominator."""
-    positive = show(joint.work.context, Claim(whole.claim.left, ">"), whole)
+    """A chain that cancels the constants, with its step. The new denominator is `positive`."""
     link = joint.cancelled(claim, *masses, positive, given=given)
     chain = joint.work.conclusion(prose, claim.left, *given)
     return chain.eq(claim.right, "the constants cancel", link), link
@@ -195,15 +213,19 @@ def _as_defined(work: Working, name: sp.Expr, top: sp.Expr, whole: sp.Expr, *giv
     return chain.eq(quotient(top, whole), "definition").qed()
 
 
-def probability(work: Working, prior: sp.Expr, hypothesis: Claim) -> Found:
-    """`hypothesis` says that a parameter is at most, or at least, a formula."""
-    if hypothesis.relation == ">=" and hypothesis.right in work.model.parameters:
-        hypothesis = Claim(hypothesis.right, "<=", hypothesis.left)
-    event = _Event(work, prior, hypothesis)
+def probability(work: Working, prior: sp.Expr, *bounds: Claim) -> Found:
+    """The `bounds` say that a parameter is at most a formula, or at least one, or both."""
+    last = bounds[-1]
+    is_turned = last.relation == ">=" and last.right in work.model.parameters and not bounds[1:]
+    x = last.right if is_turned else last.left
+    bounds = tuple(Claim(x, MIRRORED[c.relation], c.left) if c.right == x else c for c in bounds)
+    if len(cuts := {c.relation: c.right for c in bounds if c.left == x}) < len(bounds):
+        raise InputError("bound one parameter, on one side or as in a < p < b")
+    event = _Event(work, prior, x, cuts)
     if event.marginal.unresolved:
         return event.as_defined()
     if not event.others:
-        return event.as_share(None, event.cut)
+        return event.as_share(None, cuts)
     for method in (event.by_contrast, event.from_inside):
         with work.attempt():
             return method()
@@ -230,12 +252,13 @@ def posterior_density(work: Working, prior: sp.Expr, x: sp.Symbol) -> Found:
     mass = found.through([level], height)
     ratio = quotient(rest, whole)
     claim = equal(name(height.claim.left, mass.claim.left), ratio)
-    chain, _ = _by_bayes(found, claim, (height, mass), everything, _BAYES, *in_ranges(kept))
+    positive = _positive(work, everything)
+    chain, _ = _by_bayes(found, claim, (height, mass), positive, _BAYES, *in_ranges(kept))
     if value:
         inside = work.within(kept)
         if shape.variable == x and shape.family and not isinstance(shape.family, Truncated):
             density = shape.family.density(x)
         else:
             density = neat(inside.reasoner(), times(rest, 1 / value.claim.right), [x])
-        chain.eq(density, reason_for(shape), show(inside, equal(ratio, density), value))
+        chain.eq(density, reason_for(shape), show(inside, equal(ratio, density), value, positive))
     return Found(chain.qed(), shape)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy as sp
 
@@ -22,10 +24,14 @@ def strongest(claims: Iterable[Claim]) -> tuple[Claim, ...]:
     kept = list(dict.fromkeys(claims))
     subjects = [claim.left for claim in kept]
     for claim in [c for c in kept if c.relation not in ("=", INTEGER) and c.right.is_Rational]:
-        others = [c for c in kept if c.left == claim.left and c != claim]
-        if others and Context(tuple(others)).reasoner().holds(claim):
+        if _follows(claim, *(c for c in kept if c.left == claim.left and c != claim)):
             kept.remove(claim)
     return tuple(sorted(kept, key=lambda claim: subjects.index(claim.left)))
+
+
+@lru_cache(maxsize=256)
+def _follows(claim: Claim, *others: Claim) -> bool:
+    return bool(others) and Context(others).reasoner().holds(claim)
 
 
 def is_about_lists(claim: Claim) -> bool:
@@ -68,14 +74,6 @@ def setting_of(model: Specification) -> str:
     else:
         data = f"The data are independent{law} observations"
     return f"{data}, with the likelihood ‹L›. The prior is ‹π›."
-
-
-class Continued(Argument):
-    """A proof that goes on from chains which are already written."""
-
-    def __init__(self, setting: str, chains: Iterable[Chain]) -> None:
-        super().__init__(setting)
-        self._chains = list(chains)
 
 
 class Working(Argument):
@@ -144,9 +142,11 @@ class Working(Argument):
         self.context = self.context.assume(claim)
         return kernel.deduce(self.context, equal(node, node))
 
-    def retract(self) -> None:
-        """Take back the last chain."""
-        self._chains.pop()
+    def but_for_its_conclusion(self) -> "Working":
+        """A copy without the last chain."""
+        other = copy(self)
+        other._chains = self._chains[:-1]
+        return other
 
     def bring_forward(self, places: int) -> None:
         """Have the last chain read before some that it does not need."""

@@ -1,6 +1,6 @@
 """The limit of a quantity: through its closed form, or else by dominated convergence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +8,9 @@ from typing import NamedTuple
 import sympy as sp
 
 from lindley_sym import kernel
-from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
-from lindley_sym.kernel.algebra import Ratio, tends_to
+from lindley_sym.errors import InputError
+from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal, integer
+from lindley_sym.kernel.algebra import Ratio, require_eventually, tends_to
 from lindley_sym.models.bayes.areas import area, rescaled, share_of
 from lindley_sym.models.bayes.families import kernel_of, shape_of
 from lindley_sym.models.bayes.squares import constant_and_kernel
@@ -41,6 +42,25 @@ class Reference(NamedTuple):
 
     areas: tuple[Fact, Fact]
     ratio: sp.Expr
+
+
+def approach_to(assumed: Iterable[Claim], x: sp.Symbol, point: sp.Expr) -> Approach:
+    """From the side that the bounds on x allow."""
+    claims = tuple(claim for claim in assumed if claim.left == x and not is_about_lists(claim))
+    reasoner, whole = Context(claims).reasoner(), integer(x) in claims
+    if point in INFINITIES:
+        side = "integers" if whole else "below" if point is sp.oo else "above"
+    elif whole:
+        raise InputError(f"{x} is an integer, and can tend only to infinity")
+    else:
+        sides = {"above": ">=", "below": "<="}
+        side = next((s for s in sides if reasoner.holds(Claim(x, sides[s], point))), "both")
+    for claim in (c for c in claims if c.right.is_number):
+        try:
+            require_eventually(Context().reasoner(), claim, (x, point, side))
+        except Rejected:
+            raise InputError(f"{x} cannot tend to {point}, since {claim}") from None
+    return x, point, side
 
 
 def in_the_limit(context: Context, formula: sp.Expr, boundary: Sequence[Approach]) -> sp.Expr:

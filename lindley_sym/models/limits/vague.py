@@ -4,7 +4,7 @@ The prior is a plainer one, whose posterior has a closed form, times a weight be
 tends to 1. The plainer integrand then dominates, at every level of the nest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -13,9 +13,9 @@ from lindley_sym import kernel
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.models.bayes.integration import nests_of, times
 from lindley_sym.models.bayes.joint import Joint
-from lindley_sym.models.bayes.probability import Found, Nests, probability
+from lindley_sym.models.bayes.probability import Found, Nests
 from lindley_sym.models.bayes.squares import constant_and_kernel
-from lindley_sym.models.bayes.working import Continued, Working
+from lindley_sym.models.bayes.working import Working
 from lindley_sym.models.limits.stages import Boundary, in_stages, in_the_limit, stages_of
 from lindley_sym.models.limits.weights import ceiling_of
 from lindley_sym.models.quantities import applied
@@ -25,6 +25,7 @@ from lindley_sym.render.chains import Proof
 from lindley_sym.symbolic.literal import difference, inert, multiply, quotient
 from lindley_sym.symbolic.notation import Approach, Limit, Named
 from lindley_sym.symbolic.terms import INFINITIES, free, with_body
+from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.groundwork.single_rules import carried_over, limit
 from lindley_sym.tactics.steps import show
 
@@ -46,8 +47,8 @@ class _Level(NamedTuple):
 
 def vague_limit(
     reduction: Reduction,
+    posterior: Callable[[sp.Expr], tuple[Working, Found]],
     prior: sp.Expr,
-    hypothesis: Claim,
     boundary: Boundary,
     conditions: Sequence[Claim],
 ) -> Proof:
@@ -57,14 +58,13 @@ def vague_limit(
     plainer, weight = constant_and_kernel(constant_and_kernel(prior, parameters)[1], moving)
     if not growing or in_the_limit(reduction.known.context, weight, growing) != 1:
         raise Rejected("the prior is not a plainer one times a weight that tends to 1")
-    work = Working(reduction, plainer, hypothesis.right)
-    work.require(*conditions)
-    found = probability(work, plainer, hypothesis)
+    work, found = posterior(plainer)
     if found.nests is None:
         raise Rejected("the posterior has no closed form under the plainer prior")
-    work.retract()
+    work = work.but_for_its_conclusion()
+    work.require(*conditions)
     fact = _Flattening(work, found, found.nests, weight, growing).limit(prior)
-    rest = Continued("", work.chains)
+    rest = Argument("", chains=work.chains)
     return rest.proves(in_stages(rest, fact, stages_of(boundary[len(growing) :], jointly=True)))
 
 

@@ -11,6 +11,7 @@ from lindley_sym import kernel
 from lindley_sym.errors import Undecided
 from lindley_sym.kernel import Claim, Context, Fact, Rejected, equal
 from lindley_sym.models.bayes.areas import closed
+from lindley_sym.models.bayes.integration import without_constant
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.symbolic.notation import Approach, Limit, unfold
 from lindley_sym.symbolic.terms import free, range_of, with_body
@@ -21,7 +22,6 @@ from lindley_sym.tactics.search import prove_claim
 from lindley_sym.tactics.steps import show
 
 _BOUND_SECONDS = 1
-_UNBOUNDED = "the posterior has no known family, and no bound was found for the prior"
 _POWER = variables("x e d r")
 
 
@@ -38,7 +38,7 @@ def ceiling_of(context: Context, weight: sp.Expr, guesses: Iterable[sp.Expr]) ->
     for guess in guesses:
         with suppress(Rejected, Undecided), share(_BOUND_SECONDS):
             return prove_claim(context, Claim(weight, "<=", guess))
-    raise Rejected(_UNBOUNDED)
+    raise Rejected("the posterior has no known family, and no bound was found for the prior")
 
 
 def dominated(
@@ -51,12 +51,13 @@ def dominated(
     """A ceiling for the weight that has a mean under the density that `whole` integrates."""
     inside, (density, parameter, _, _) = under(context, whole).assume(*near), range_of(whole)
     with suppress(Rejected):
-        return ceiling_of(inside, weight, [sp.S.One])
+        return show(inside, Claim(weight, "<=", 1))
     for bound in _power_ceilings(inside, weight, parameter, moves):
         with suppress(Rejected):
             closed(context, with_body(whole, bound.claim.right * density))
             return bound
-    raise Rejected(_UNBOUNDED)
+    # The search comes last, since it is slow to give up a bound that fails only far out.
+    return ceiling_of(inside, weight, [sp.S.One])
 
 
 def _power_ceilings(
@@ -143,10 +144,7 @@ def flattening(
     bound = show(close, Claim(integrand, "<=", ceiling * density), bound)
 
     def scaled(area: Fact, factor: sp.Expr) -> Fact:
-        node = area.claim.left
-        claim = equal(with_body(node, factor * density), factor * node)
-        same = show(inside, equal(factor * density, factor * density))
-        return kernel.termwise(context.using(area), claim, same)
+        return without_constant(context, area, factor, factor * density)
 
     limits, exist, words = [], [], ("So the limit passes under the integral.", "Likewise,")
     for area, prose in zip(areas, words, strict=True):

@@ -1,8 +1,8 @@
 """The keys of a model, each read with its name in every complaint."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import sympy as sp
 from lindley_sym.errors import InputError
 from lindley_sym.input_limits import MAX_FORMULA_LENGTH
 from lindley_sym.kernel import Claim, Rejected
-from lindley_sym.models.declarations import read_assumptions, read_conditions
+from lindley_sym.models.declarations import read_assumptions, read_conditions, read_name
 from lindley_sym.models.distributions import Interval
 from lindley_sym.models.reading.laws import without_randomness
 from lindley_sym.numerics.convert import plain_variable, to_expression
@@ -19,7 +19,7 @@ from lindley_sym.symbolic.claims import MIRRORED
 from lindley_sym.symbolic.notation import Element
 from lindley_sym.symbolic.terms import INFINITIES, free, subterms
 from lindley_sym.syntax.formulas import parse_literal, parse_relations
-from lindley_sym.syntax.names import Names, variable, variable_name
+from lindley_sym.syntax.names import Names, variable_name
 from lindley_sym.syntax.toml_files import Section
 from lindley_sym.tactics.sampling.assumptions import Assumptions
 
@@ -45,27 +45,23 @@ def read_formula(value: Any, names: Names) -> sp.Expr:
 
 
 def read_variable(value: Any) -> sp.Symbol:
-    value = without_randomness(value)
-    if isinstance(value, sp.Symbol):
-        return plain_variable(value)
-    if not isinstance(value, str):
-        raise InputError(f"{str(value)[:40]!r} is not the name of a variable")
-    name = variable_name(value.strip())
-    if parse_literal(value, Names({name})) != variable(name):
-        raise InputError(f"{value[:40]!r} is not the name of a variable")
-    return variable(name)
+    with suppress(InputError):
+        if (name := read_name(without_randomness(value))).is_Symbol:
+            return name
+    raise InputError(f"{str(value)[:40]!r} is not the name of a variable")
 
 
-def read_hypothesis(value: Any, parameters: Collection[sp.Symbol], names: Names) -> Claim:
-    """The relation, with a parameter on its left. A point has no mass, so < is read as ≤."""
+def read_relations(value: Any, names: Names) -> list[Claim]:
     if isinstance(value, str):
-        claims = parse_relations(value, _with_numbered(names, value))
-    elif isinstance(value, sp.Rel | Claim):
-        claims = read_conditions(without_randomness(value))
-    else:
+        return parse_relations(value, _with_numbered(names, value))
+    parts = value.args if isinstance(value, sp.And) else [value]
+    if not all(isinstance(part, sp.Rel | Claim) for part in parts):
         raise InputError(f"expected a relation such as mu <= mu0, not {str(value)[:40]!r}")
-    if len(claims) == 2:
-        raise InputError("ask for each end apart: Pr(a < p < b) is Pr(p <= b) minus Pr(p <= a)")
+    return [claim for part in parts for claim in read_conditions(without_randomness(part))]
+
+
+def read_hypothesis(claims: Sequence[Claim], parameters: Collection[sp.Symbol]) -> Claim:
+    """The one relation, with a parameter on its left. A point has no mass, so < is read as ≤."""
     if len(claims) != 1 or claims[0].relation == "!=":
         raise InputError("compare one parameter with one formula, by <=, >= or =")
     left, relation, right = claims[0].left, claims[0].relation, claims[0].right

@@ -15,10 +15,11 @@ from lindley_sym.models.reading.fields import (
     Fields,
     read_formula,
     read_hypothesis,
+    read_relations,
     read_variable,
     sympy_objects,
 )
-from lindley_sym.models.reading.laws import Law, is_random, law_of, statement_of
+from lindley_sym.models.reading.laws import is_random, law_of, statement_of
 from lindley_sym.models.reading.priors import PriorReader
 from lindley_sym.models.reading.ranges import adopted, meeting, solved
 from lindley_sym.models.reading.specification import Observation, Specification, forgetting
@@ -60,7 +61,7 @@ class _Reader:
         # What has been read under each key, to be checked once the declarations are known.
         self.formulas = defaultdict[str, list[sp.Expr]](list)
         self.given_ranges: dict[sp.Symbol, Interval] = {}
-        self.data: list[tuple[Observation, Law]] = []
+        self.data: dict[sp.Symbol, Observation] = {}
         self.likelihood: sp.Expr | None = None
         self.parameters = self.read_parameters()
         self.read_data()
@@ -89,7 +90,7 @@ class _Reader:
             self.formulas["likelihood"].append(self.likelihood)
 
     def read_null(self, value: Any) -> Claim:
-        return read_hypothesis(value, self.parameters, self.fields.names)
+        return read_hypothesis(read_relations(value, self.fields.names), self.parameters)
 
     def read_parameters(self) -> list[sp.Symbol]:
         fields = self.fields
@@ -127,7 +128,7 @@ class _Reader:
                 fields.declare(index)
         else:
             raise InputError("each entry is a statement in quotes, such as y ~ poisson(r)")
-        if name in (*self.parameters, index, *(each.name for each, _ in self.data)):
+        if name in (*self.parameters, index, *self.data):
             raise InputError(f"the name {name} is used twice")
         fields.declare(name)
         own = {} if index is None else {Element(name, index): name}
@@ -135,13 +136,11 @@ class _Reader:
         law = law_of(family, read, name)
         if any(name in free(part) for part in (*law.arguments, *law.support, count)):
             raise InputError(f"the distribution of {name} cannot depend on {name}")
-        observation = Observation(
-            name, law.density, law.support, law.discrete, law.family, index, evaluated(count)
-        )
+        observation = Observation(**vars(law), index=index, count=evaluated(count))
         for element in observation.covariates:
             if element.indices != (index,) or element.base in (*self.parameters, name):
                 raise InputError(f"{element} must be a known list, with the index of its sample")
-        self.data.append((observation, law))
+        self.data[name] = observation
         self.formulas["data"] += law.density, *law.support, count
 
     def specification(self) -> Specification:
@@ -153,14 +152,17 @@ class _Reader:
             self.formulas["null"] += null.left, null.right
         size = fields.variable("size") if "size" in fields else None
         known, of_data = self.assumptions()
-        for observation, law in self.data if "data" in fields else ():
+        for observation in self.data.values() if "data" in fields else ():
             with fields.reading("data"):
-                known = self.allowing(known, observation, law)
-        allowed = self.ranges(known)
+                known = self.allowing(known, observation)
+        wide = known
         if "prior" in fields:
             with fields.reading("prior"):
                 known, prior = self.priors.factors(known)
-        constants, varying = forgetting(known, parameters), {*parameters, *self.observed}
+        # A density of the user's own may be one only inside the prior's support.
+        is_narrowed = known != wide and not self.are_densities(wide) and self.are_densities(known)
+        allowed = self.ranges(known if is_narrowed else wide)
+        constants, varying = forgetting(known, parameters), {*parameters, *self.data}
         for claim in (c for c in constants.claims if free(c) & varying):
             raise fields.error("assume", f"{claim} must be said as a range or a support")
         if null:
@@ -169,7 +171,7 @@ class _Reader:
         model = Specification(
             parameters=self.ranges(known),
             allowed=allowed,
-            data=tuple(observation for observation, _ in self.data),
+            data=tuple(self.data.values()),
             likelihood=self.likelihood and adopted(known.context, self.likelihood),
             prior=prior,
             hypothesis=null,
@@ -182,18 +184,14 @@ class _Reader:
         _require_used(model)
         return replace(model, data=tuple(_tidied(model, each) for each in model.data))
 
-    @property
-    def observed(self) -> dict[sp.Symbol, Observation]:
-        return {each.name: each for each, _ in self.data}
-
     def assumptions(self) -> tuple[Assumptions, tuple[Claim, ...]]:
         """What is declared of the parameters and the constants, and what of the data."""
-        fields, formulas, observed = self.fields, self.formulas, self.observed
+        fields, formulas, observed = self.fields, self.formulas, self.data
         indices = {each.index for each in observed.values()} - {None}
-        bare = [x for each, law in self.data for x in (each.count, *law.arguments) if x.is_Symbol]
-        declared = fields.assumptions(
-            [*self.parameters, *observed, *indices, *bare, *self.priors.bare_arguments]
-        )
+        # The place of a name in a distribution says all that there is to declare.
+        arguments = (x for each in observed.values() for x in (each.count, *each.arguments))
+        bare = [x for x in (*arguments, *self.priors.arguments) if x.is_Symbol]
+        declared = fields.assumptions([*self.parameters, *observed, *indices, *bare])
         for key, parts in formulas.items():
             for part in parts:
                 declared.require_declared(part, f"{fields.section.place}: {key}")
@@ -229,12 +227,19 @@ class _Reader:
             known = known.declaring(x, Range(known.ranges[x].low, known.ranges[x].high))
         return known, of_data
 
-    def allowing(self, known: Assumptions, observation: Observation, law: Law) -> Assumptions:
+    def allowing(self, known: Assumptions, observation: Observation) -> Assumptions:
         index, count = observation.index, observation.count
         if index is None:
-            return meeting(known, law.needs, self.parameters)
+            return meeting(known, observation.needs, self.parameters)
         known = meeting(known, [integer(count), Claim(count, ">=", 1)], self.parameters)
-        return meeting(known, law.needs, self.parameters, observation.indices.claims(index))
+        return meeting(known, observation.needs, self.parameters, observation.indices.claims(index))
+
+    def are_densities(self, known: Assumptions) -> bool:
+        return all(
+            known.context.assume(*each.range.claims(x)).reasoner().holds(Claim(each.density, ">="))
+            for x, each in self.data.items()
+            if not each.family
+        )
 
     def ranges(self, known: Assumptions) -> dict[sp.Symbol, Interval]:
         found = {x: (known.ranges[x].low, known.ranges[x].high) for x in self.parameters}
@@ -263,8 +268,8 @@ class _OneStatisticReader(_Reader):
             raise fields.error("statistic", f"{t} is already the parameter")
         with fields.reading("density") as value:
             self.formulas["density"].append(density := fields.finite(value))
-        law = Law(density, self.read_interval("support"), fields.section.flag("discrete", False))
-        self.data.append((Observation(t, density, law.support, law.discrete), law))
+        support, discrete = self.read_interval("support"), fields.section.flag("discrete", False)
+        self.data[t] = Observation(t, density, support, discrete)
 
     def read_null(self, value: Any) -> Claim:
         return Claim(self.parameters[0], "<=", self.fields.finite(value))

@@ -2,28 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sp
 
 from lindley_sym.choices import choose, plain_spelling
 from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim, integer
-from lindley_sym.models.distributions import FAMILIES, Count, Interval
+from lindley_sym.models.distributions import FAMILIES, Count
+from lindley_sym.models.reading.specification import Law
 from lindley_sym.symbolic.terms import instance, literally
 
 _OWN = ("density", "mass")
-
-
-class Law(NamedTuple):
-    """A density with its support, and what it `needs` of its `arguments`."""
-
-    density: sp.Expr
-    support: Interval
-    discrete: bool
-    family: str = ""
-    arguments: tuple[sp.Expr, ...] = ()
-    needs: tuple[Claim, ...] = ()
 
 
 def is_family(name: str) -> bool:
@@ -38,20 +28,15 @@ def law_of(name: str, arguments: list[sp.Expr], x: sp.Expr) -> Law:
         raise InputError(f"write {name}({', '.join(roles)}): {len(arguments)} arguments are given")
     if name in _OWN:
         formula, low, high = arguments
-        return Law(formula, (low, high), name == "mass")
+        return Law(x, formula, (low, high), name == "mass")
     point, *slots = (sp.Dummy(real=True) for _ in (x, *arguments))
     general, values = FAMILIES[name](*slots), dict(zip(slots, arguments, strict=True))
     low, high = (literally(end, values) for end in general.support)
     needs = [Claim(condition, ">") for condition in general.conditions]
     needs += map(integer, general.integers)
-    return Law(
-        literally(general.density(point), {point: x, **values}),
-        (low, high),
-        isinstance(general, Count),
-        name,
-        tuple(arguments),
-        tuple(instance(claim, values) for claim in needs),
-    )
+    density = literally(general.density(point), {point: x, **values})
+    needed = tuple(instance(claim, values) for claim in needs)
+    return Law(x, density, (low, high), isinstance(general, Count), name, tuple(arguments), needed)
 
 
 # Our name for each of SymPy's families, and our arguments in terms of theirs.
@@ -88,9 +73,8 @@ def statement_of(variable: Any) -> tuple[sp.Symbol, str, tuple[sp.Expr, ...]]:
     """The variable's symbol, and the name and the arguments of its distribution."""
     x = variable.symbol
     law: Any = getattr(variable.pspace, "distribution", None)
-    kind = type(law).__name__.removesuffix("Distribution")
     # SymPy wraps a distribution whose arguments are random too.
-    law = law.args[0] if kind == "Compound" else law
+    law = law.args[0] if type(law).__name__ == "CompoundDistribution" else law
     kind = type(law).__name__.removesuffix("Distribution")
     arguments = tuple(map(without_randomness, getattr(law, "args", ())))
     if kind in ("Bernoulli", "Binomial"):

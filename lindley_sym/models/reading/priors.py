@@ -1,7 +1,7 @@
 """The factors of a prior: statements about a parameter or a function of one, and bare formulas."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sp
 
@@ -9,9 +9,9 @@ from lindley_sym.errors import InputError
 from lindley_sym.kernel import Claim
 from lindley_sym.kernel.algebra import same_point, tends_to
 from lindley_sym.models.reading.fields import Fields, read_formula
-from lindley_sym.models.reading.laws import Law, is_family, is_random, law_of, statement_of
+from lindley_sym.models.reading.laws import is_family, is_random, law_of, statement_of
 from lindley_sym.models.reading.ranges import adopted, meeting, stretch_of
-from lindley_sym.models.reading.specification import Factor
+from lindley_sym.models.reading.specification import Factor, Law
 from lindley_sym.symbolic.literal import difference, multiply
 from lindley_sym.symbolic.terms import INFINITIES, free
 from lindley_sym.syntax.statements import is_statement, split_call, split_statement
@@ -19,18 +19,12 @@ from lindley_sym.syntax.writing import typed
 from lindley_sym.tactics.sampling.assumptions import Assumptions
 
 
-class _Stated(NamedTuple):
-    parameter: sp.Symbol
-    subject: sp.Expr
-    law: Law
-
-
 class PriorReader:
     """Reads each factor. Its density is made once the ranges are known."""
 
     def __init__(self, fields: Fields, parameters: Collection[sp.Symbol]) -> None:
         self._fields, self._parameters = fields, parameters
-        self._stated: list[_Stated] = []
+        self._stated: dict[sp.Symbol, Law] = {}
         self._bare: list[sp.Expr] = []
 
     def read(self, value: Any) -> None:
@@ -55,7 +49,7 @@ class PriorReader:
         if len(own) != 1:
             names = ", ".join(map(str, self._parameters))
             raise InputError(f"{typed(subject)} must hold exactly one of the parameters: {names}")
-        if any(each.parameter == own[0] for each in self._stated):
+        if own[0] in self._stated:
             raise InputError(f"{own[0]} has two statements")
         law = law_of(family, [read_formula(a, self._fields.names) for a in arguments], subject)
         if law.discrete:
@@ -64,46 +58,44 @@ class PriorReader:
             raise InputError(f"the distribution of {own[0]} cannot depend on {own[0]}")
         if any(free(end) & set(self._parameters) for end in law.support):
             raise InputError(f"the support of {own[0]} cannot depend on a parameter")
-        self._stated.append(_Stated(own[0], subject, law))
+        self._stated[own[0]] = law
 
     @property
     def formulas(self) -> tuple[sp.Expr, ...]:
-        laws = (each.law for each in self._stated)
+        laws = self._stated.values()
         return *self._bare, *(part for law in laws for part in (law.density, *law.support))
 
     @property
-    def bare_arguments(self) -> list[sp.Symbol]:
-        """The variables whose place in a distribution says all that there is to declare."""
-        return [x for each in self._stated for x in each.law.arguments if x.is_Symbol]
+    def arguments(self) -> list[sp.Expr]:
+        return [x for law in self._stated.values() for x in law.arguments]
 
     def factors(self, known: Assumptions) -> tuple[Assumptions, tuple[Factor, ...]]:
         """The factors, and `known` with each parameter inside the support of its own."""
         self._require_order()
-        for _, subject, law in self._stated:
-            low, high = law.support
+        for law in self._stated.values():
+            subject, (low, high) = law.name, law.support
             inside = [difference(subject, low)] * (low not in INFINITIES)
             inside += [difference(high, subject)] * (high not in INFINITIES)
             needs = [*law.needs, *(Claim(gap, ">") for gap in inside), Claim(subject, "=", subject)]
             known = meeting(known, needs, self._parameters)
-        factors = [_factor(known, stated) for stated in self._stated]
+        factors = [_factor(known, x, law) for x, law in self._stated.items()]
         return known, (*factors, *(Factor(adopted(known.context, each)) for each in self._bare))
 
     def _require_order(self) -> None:
         """Each statement is conditional on others, so they must not run in a circle."""
-        waiting = {x: free(law.density) - {x} for x, _, law in self._stated}
+        waiting = {x: free(law.density) - {x} for x, law in self._stated.items()}
         while ready := [x for x, given in waiting.items() if given.isdisjoint(waiting)]:
             waiting = {x: given for x, given in waiting.items() if x not in ready}
         if waiting:
             raise InputError(f"the priors of {', '.join(map(str, waiting))} depend on one another")
 
 
-def _factor(known: Assumptions, stated: _Stated) -> Factor:
-    x, subject, law = stated
-    stretch = sp.S.One if subject == x else stretch_of(known.context, subject, x)
+def _factor(known: Assumptions, x: sp.Symbol, law: Law) -> Factor:
+    stretch = sp.S.One if law.name == x else stretch_of(known.context, law.name, x)
     density = adopted(known.context, multiply(law.density, stretch))
     values, reasoner = known.ranges[x], known.context.without([x]).reasoner()
     approaches = (x, values.low, "above"), (x, values.high, "below")
-    ends = [tends_to(reasoner, subject, approach) for approach in approaches]
+    ends = [tends_to(reasoner, law.name, approach) for approach in approaches]
     fills = any(
         all(same_point(reasoner, *pair) for pair in zip(order, law.support, strict=True))
         for order in (ends, ends[::-1])

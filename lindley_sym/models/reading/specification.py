@@ -47,18 +47,25 @@ def unimplied(context: Context, claims: Iterable[Claim]) -> list[Claim]:
 
 
 @dataclass(frozen=True)
-class Observation:
-    """One observation or, with an `index`, a sample of `count` independent ones.
+class Law:
+    """The density of `name`, with its support, and what it `needs` of its `arguments`.
 
-    `density` is written in the plain symbol `name`, even for a sample. `family` is empty where the
-    density is the user's own, and so has still to be checked.
+    `family` is empty where the density is the user's own, and so has still to be checked.
     """
 
-    name: sp.Symbol
+    name: sp.Expr
     density: sp.Expr
     support: Interval
     discrete: bool = False
     family: str = ""
+    arguments: tuple[sp.Expr, ...] = field(default=(), repr=False)
+    needs: tuple[Claim, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Observation(Law):
+    """One value or, with an `index`, `count` independent ones. `density` has the plain `name`."""
+
     index: sp.Symbol | None = None
     count: sp.Expr = sp.S.One
 

@@ -147,7 +147,9 @@ class Reduction:
                 name = "S" if first.name.startswith("S") else "T"
                 x = self._define(name, total, _range_of_sum(ranges[first], ranges[second], weight))
                 pooled = kernel.xreplace({first: x, second: 0})
-                pooled = neat(self._reasoner(), pooled, self._parameters)
+                # A parameter that is in only one square leaves that square as it is.
+                in_order = sorted(self.model.parameters, key=pooled.count)
+                pooled = neat(self._reasoner(), pooled, in_order)
                 pooled = constant_and_kernel(pooled, self._parameters)[1]
                 rest = tidy(self._reasoner(), kernel / pooled.xreplace({x: total}))
                 return self._pooled(constant * rest, pooled)
