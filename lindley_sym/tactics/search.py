@@ -166,6 +166,8 @@ class Search(Prover):
         if claim.relation == "=" and looks_false(context, claim):
             raise Implausible(claim)
         gap = (reasoner := context.reasoner()).normal(difference(claim.left, claim.right))
+        if claim.relation in SIGNS and reasoner.evident_sign(gap).isdisjoint(SIGNS[claim.relation]):
+            raise failure
         if claim.relation != "=" and len(factors := gap.factors()[1]) > 1:
             self.doubts += [f.expr for f, _ in factors if reasoner.is_integer(f)]
         self.doubts += [question.expr for question in reasoner.open_questions]

@@ -100,8 +100,11 @@ def decide(derivation: Derivation, patient: bool = False) -> Iterator[News]:
 def _pursue(
     inquiries: list[Inquiry], facts: dict[Inquiry, Fact], seconds: float, patient: bool
 ) -> Outcome | None:
+    is_lost = False
     for inquiry in (each for each in inquiries if each not in facts):
-        found = inquiry.pursue(seconds)
+        # Once one part is given up, the others can only refute the step.
+        found = inquiry.refute(seconds) if is_lost else inquiry.pursue(seconds)
+        is_lost |= found is None and not patient
         if isinstance(found, Counterexample):
             return replace(
                 found, converse=isinstance(inquiry, Consequence) and inquiry is not inquiries[0]

@@ -55,6 +55,8 @@ def _linear_root(expr: sp.Expr, x: sp.Symbol, value: sp.Expr) -> sp.Expr:
     with suppress(Rejected):
         gradient, level = line(expr, x)
         return (value - level) / gradient
+    if not expr.is_rational_function(x):
+        raise Rejected("the expression is not linear")
     (a, b), (c, d) = (line(part, x) for part in expr.as_numer_denom())
     return (value * d - b) / (a - value * c)
 

@@ -1,9 +1,9 @@
 """The hunt for a counterexample: which points to try, in which order, and for how long."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple
 
 import sympy as sp
 
@@ -34,23 +34,18 @@ from lindley_sym.tactics.sampling.instances import instances
 from lindley_sym.tactics.sampling.points import Point, Sampler
 from lindley_sym.tactics.sampling.writing_out import has_arbitrary
 
-# Bits of precision: at every point, and at the first few. Quadrature gets fewer.
-_BITS = {False: ((128, 512), (4_096, 40_000)), True: ((80,), (320,))}
+# Bits of precision, for plain formulas and for those that need quadrature: at an ordinary point,
+# at one of many, and for a close look.
+_BITS = {False: (128, 512), True: (80,)}
+_HASTY_BITS = {False: (128, 512), True: (32,)}
+_CLOSE_BITS = {False: (4_096, 40_000), True: (320,)}
+Bits = Mapping[bool, tuple[int, ...]]
 _RANDOM_POINTS = 300
 _SLOW_POINTS = 60
 _CRITICAL_FORMULAS = 20
 _HUNTED_INSTANCES = 6
-# Seconds for one point, unless it has had to wait or is looked at closely.
-_HASTE = 0.08
 _STRICT = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
 _JUMPS = (sp.floor, sp.ceiling, sp.sign)
-
-
-class Trial(NamedTuple):
-    judge: Judge
-    point: Point
-    seconds: float
-    closely: bool = False
 
 
 class Refuter:
@@ -102,22 +97,19 @@ class Refuter:
                 require_agreement(typed, closed, numbers)
         return found
 
-    def _run(self, trial: Trial) -> Counterexample | None:
-        """Raises `OutOfTime` after the trial's `seconds`."""
-        check_time()
-        usual, more = _BITS[trial.judge.slow]
-        with share(trial.seconds), using(closed_form):
-            found = trial.judge.at(trial.point, usual + more * trial.closely)
-        if found and found.conventional:
+    def _first(
+        self, judge: Judge, points: Iterable[Point], bits: Bits, seconds: float
+    ) -> Counterexample | None:
+        """Raises `OutOfTime` at a point that takes more than `seconds`."""
+        for point in points:
+            with share(seconds), using(closed_form):
+                found = judge.at(point, bits[judge.slow])
+            if found and not found.conventional:
+                with suppress(OutOfTime), share(2 * seconds), using(closed_form):
+                    if judge.slow and bits is _HASTY_BITS:  # Too few for the digits of a report.
+                        return judge.at(point, _BITS[judge.slow]) or found
+                return found
             self.excused = self.excused or found
-            return None
-        return found
-
-    def _first(self, trials: Iterable[Trial]) -> Counterexample | None:
-        for trial in trials:
-            with suppress(OutOfTime):
-                if found := self._run(trial):
-                    return found
         return None
 
     def glance(self, seconds: float) -> Counterexample | None:
@@ -126,39 +118,44 @@ class Refuter:
         for judge in self._judges():
             samplers.append((judge, sampler := Sampler(judge.instance.assumptions)))
             with suppress(OutOfTime), share(seconds):
-                points = islice(sampler.ordinary(), 3)
-                if found := self._first(Trial(judge, point, seconds) for point in points):
+                if found := self._first(judge, islice(sampler.ordinary(), 3), _BITS, seconds):
                     return found
         with suppress(OutOfTime), share(seconds / 5):
             for judge, sampler in samplers:
                 kinds = [islice(sampler.ordinary(), 5)]
                 if not self.generic:
                     kinds += islice(sampler.special(), 30), islice(sampler.scattered(), 20)
-                if found := self._first(Trial(judge, point, _HASTE) for point in chain(*kinds)):
+                if found := self._first(judge, chain(*kinds), _HASTY_BITS, seconds):
                     return found
         return None
 
     def hunt(self, doubts: Sequence[sp.Expr], seconds: float) -> Counterexample | None:
-        """Try many points. Those that take long wait for the others, and then get `seconds`."""
-        judges = list(islice(self._judges(), _HUNTED_INSTANCES))
-        pairs = [(judge, Sampler(judge.instance.assumptions)) for judge in judges]
-        waiting = [
-            Trial(judge, point, 6 * seconds, closely=True)
-            for judge, sampler in pairs
-            for point in islice(sampler.ordinary(), 2)
-        ]
-        for trial in () if self.generic else self._hasty_trials(pairs, doubts):
-            try:
-                if found := self._run(trial):
-                    return found
-            except OutOfTime:
-                check_time()
-                waiting.append(trial._replace(seconds=seconds))
-        return self._first(waiting[:_SLOW_POINTS])
+        """Try many points for `seconds`, and then look closely at a few.
 
-    def _hasty_trials(
-        self, pairs: list[tuple[Judge, Sampler]], doubts: Sequence[sp.Expr]
-    ) -> Iterator[Trial]:
+        Raises `OutOfTime` if more time might find one.
+        """
+        judges = list(islice(self._judges(), _HUNTED_INSTANCES))
+        late = None
+        with share(seconds):
+            for judge, points in () if self.generic else self._batches(judges, doubts):
+                try:
+                    if found := self._first(judge, points, _HASTY_BITS, seconds / 6):
+                        return found
+                except OutOfTime as error:
+                    late = error
+                    check_time()
+        for judge in judges:
+            points = islice(Sampler(judge.instance.assumptions).ordinary(), 2)
+            if found := self._first(judge, points, _CLOSE_BITS, math.inf):
+                return found
+        if late:
+            raise late
+        return None
+
+    def _batches(
+        self, judges: list[Judge], doubts: Sequence[sp.Expr]
+    ) -> Iterator[tuple[Judge, Iterable[Point]]]:
+        pairs = [(judge, Sampler(judge.instance.assumptions)) for judge in judges]
         for judge, sampler in pairs:
             critical = dict.fromkeys([*self._critical(judge), *doubts])
             usable = [f for f in critical if set() < free(f) <= set(sampler.ranges)]
@@ -182,11 +179,15 @@ class Refuter:
                 yield from (differentiate(gap, [(x, 1)]) for x in sorted(free(gap), key=str))
 
 
-def _batch(judge: Judge, points: Iterator[Point], most: int) -> Iterator[Trial]:
-    found: Iterable[Point] = islice(points, min(most, _SLOW_POINTS) if judge.slow else most)
+def _batch(
+    judge: Judge, points: Iterator[Point], most: int
+) -> Iterator[tuple[Judge, Iterable[Point]]]:
+    """Runs of points, each of which is left at the first that takes too long."""
     if judge.slow:
-        found = sorted(found, key=lambda point: len(str(point)))[: _SLOW_POINTS // 4]
-    return (Trial(judge, point, _HASTE) for point in found)
+        found = islice(points, min(most, _SLOW_POINTS))
+        yield judge, sorted(found, key=lambda point: len(str(point)))[: _SLOW_POINTS // 4]
+    else:
+        yield from ((judge, [point]) for point in islice(points, most))
 
 
 def _delicate(node: sp.Expr) -> Iterator[sp.Expr]:
