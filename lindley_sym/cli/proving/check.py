@@ -76,7 +76,7 @@ def command(
       lindley check derivation.toml
       lindley check derivation.toml --format pdf -o proof.pdf
     """
-    printing = ProofOutput.read(format, output, detail, rename, fragment, bib, width, as_json)
+    printing = ProofOutput(format, output, detail, rename, fragment, bib, width, as_json)
 
     declared = dict(map(_declaration, assume or ()))
 
