@@ -25,8 +25,8 @@ from lindley_sym.tails.precision import working_precision
 
 _z, _effect, _t, _df, _c, _size, _scale = variables("z delta t nu c n r")
 _GUARD_BITS = 24
-# With more even terms than this for each bit, quadrature is quicker.
-_TERMS_PER_BIT = 24
+# With more even terms than this for each bit, quadrature is quicker. On one side it is slower.
+_TERMS_PER_BIT, _TERMS_PER_BIT_ON_ONE_SIDE = 14, 28
 
 
 def joint(t: sp.Expr, df: sp.Expr, size: sp.Expr, scale: sp.Expr, *ends: sp.Expr) -> sp.Expr:
@@ -87,7 +87,8 @@ def _series(t: Value, df: Value, c: Value, below_zero: bool = False) -> arb | No
 
 def _plan(square: arb, m: Value, bits: int, cancels: bool) -> tuple[int, int] | None:
     """About how many even terms are needed, and how many bits cancel. Only speed depends on it."""
-    start, rise, most = float(square * m) + 1e-300, float(square), _TERMS_PER_BIT * bits
+    start, rise = float(square * m) + 1e-300, float(square)
+    most = bits * (_TERMS_PER_BIT_ON_ONE_SIDE if cancels else _TERMS_PER_BIT)
     size = top = 0.0
     for count in range(most if start + 2 * most * rise < 2 * most else 0):
         size += math.log2((start + 2 * count * rise) / (2 * count + 2))

@@ -49,6 +49,7 @@ def test_against_scipys_noncentral_t(low, high):
         *[("9", "4999", "5000"), ("48", "1998", "500"), ("-2", "10^18", "10^18"), ("90", "3", "4")],
     ],
 )
+@pytest.mark.slow
 def test_the_series_agrees_with_quadrature(t, df, size):
     test = TTest(*map(parse, (t, df, size)))
     for low, high in ((-sp.oo, sp.oo), (-sp.oo, 0), (0, sp.oo)):
