@@ -19,6 +19,7 @@ from lindley_sym.symbolic.in_sympy import Certified
 from lindley_sym.symbolic.vocabulary import FUNCTIONS, Undefined
 from lindley_sym.tails import balls
 from lindley_sym.tails.balls import ShapeOutOfRange
+from lindley_sym.tails.precision import working_precision
 
 Value: TypeAlias = fmpq | arb
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -114,6 +115,8 @@ def power(x: Value, y: Value) -> Value:
                 return _integer_power(root, int(y.p))
             if y.height_bits() <= 8:
                 return ball**y
+            with working_precision(ctx.prec + min(y.height_bits(), 64)):
+                return exp(y * log(x))
         return ball.sqrt() if type(y) is fmpq and y == HALF else exp(y * log(x))
     if x < 0:
         # An integer that is too long to hold exactly may still be known to be one.
@@ -143,8 +146,12 @@ def _integer_power(x: Value, n: int) -> Value:
             return x**n
         if x.height_bits() == 1:
             return x if n % 2 else x * x
-    if n.bit_length() <= 64:
+    if -64 < n < 64:
         return arb(x) ** n
+    if n.bit_length() <= 64:
+        # The power multiplies the error of rounding a fraction by n.
+        with working_precision(ctx.prec + n.bit_length()):
+            return arb(x) ** n
     size = exp(n * log(abs(x)))
     return -size if x < 0 and n % 2 else size
 
