@@ -7,7 +7,7 @@ import sympy as sp
 
 from lindley_sym.analyses.comparison.p_values import Tails, TailTest
 from lindley_sym.analyses.comparison.sample import Link, Sample
-from lindley_sym.data.inputs import read_null
+from lindley_sym.data.inputs import less, read_null
 from lindley_sym.models.distributions import Distribution, Flat, Normal, Student
 from lindley_sym.models.observed.estimates import Estimate, nu, one_mean, sigma, x
 from lindley_sym.models.observed.evaluations import Evaluation
@@ -32,6 +32,7 @@ class NormalEstimate(Sample):
     def of(cls, model: str, estimate: Estimate, null: sp.Expr, test: str, **rest: Any) -> Self:
         likelihood, method = estimate.likelihood(null), estimate.method
         statistic = Evaluation(STATISTIC, likelihood.values, f"{method} statistic")
+        is_plain = isinstance(value := estimate.values[x], sp.Rational) and null.is_Rational
         return cls(
             model=model,
             description=estimate.description,
@@ -40,6 +41,7 @@ class NormalEstimate(Sample):
             quantities=estimate.quantities | {"statistic": statistic},
             rough_variance=Evaluation(_VARIANCE, likelihood.values),
             prior=_FLAT,
+            leans_up=less(null, value) if is_plain else None,
             missing=estimate.missing,
             notes=estimate.notes,
             estimate=estimate,

@@ -137,11 +137,10 @@ class Analysis(Comparison):
     def _leans_up(self) -> bool:
         if self.alternative != "two-sided":
             return self.alternative == "greater"
-        estimate = self._sample.quantities["estimate"]
-        if (stated := estimate.stated) is not None and self.null.is_Rational:
-            return not less(stated, self.null)
+        if self._sample.leans_up is not None:
+            return self._sample.leans_up
         with working_precision(target_bits(self.digits)):
-            return not ball_of(estimate) < ball_of(self.null)
+            return not ball_of(self._sample.quantities["estimate"]) < ball_of(self.null)
 
     @on_demand
     def _point(self) -> PointNullAnalysis:

@@ -66,7 +66,8 @@ class Sample:
     """Data under a model: the likelihood of θ, a test of θ = θ₀, and the default priors.
 
     `quantities` are further numbers to report, by their names in JSON, and hold the "estimate".
-    `rough_variance` is about its variance, and only tells a search where to start.
+    `rough_variance` is about its variance, and only tells a search where to start. So does
+    `leans_up`, where it is plain at a glance whether the estimate is above the null.
     `default_hypotheses` are those of the point null, where its default prior is not on θ alone.
     """
 
@@ -79,6 +80,7 @@ class Sample:
     prior: Distribution
     point_prior: Callable[[], Distribution | None] = lambda: None
     default_hypotheses: Callable[[Alternative], Hypotheses | None] = lambda _: None
+    leans_up: bool | None = None
     parameter: str = "θ"
     missing: int = 0
     notes: tuple[str, ...] = ()

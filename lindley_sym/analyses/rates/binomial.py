@@ -116,12 +116,14 @@ def negative_binomial(
         successes, failures = outcomes.total, outcomes.size - outcomes.total
         missing = outcomes.missing
     successes, failures = count(successes, "successes"), count(failures, "failures", 1)
+    null, trials = _read_chance(null), successes.p + failures.p
     return _FixedFailures.of(
         NEGATIVE_BINOMIAL,
         f"{several(successes, 'success', 'successes')} before failure number {failures.p:,}"
         f"{left_out(missing)}; θ is the chance of a success",
-        {y: successes, q: failures, NULL: _read_chance(null)},
+        {y: successes, q: failures, NULL: null},
         method,
+        leans_up=successes.p * null.q > trials * null.p if null.is_Rational else None,
         missing=missing,
     )
 

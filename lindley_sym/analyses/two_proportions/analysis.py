@@ -99,6 +99,8 @@ def two_proportions(
         if method == "wald"
         else _sample(description, values, scarcest, method)
     )
+    if null is sp.S.Zero:
+        sample.leans_up = first[0].p * second[1].p > second[0].p * first[1].p
     if found:
         sample.missing, sample.notes = found.missing, found.notes + sample.notes
     return sample

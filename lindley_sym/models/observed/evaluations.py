@@ -102,15 +102,9 @@ class Evaluation:
         ball = self.tight(digits)
         return to_mpf(ball) if ball.mid() < 1 else _ONE
 
-    @property
-    def stated(self) -> sp.Rational | None:
-        """The value, where that is just a fraction that was given."""
-        given = self._given.get(self.formula) if self.formula.is_Symbol else None
-        return given if isinstance(given, sp.Rational) else None
-
     def is_positive(self) -> bool:
-        if (stated := self.stated) is not None:
-            return bool(stated.p > 0)
+        if isinstance(given := self._given.get(self.formula), sp.Rational):
+            return bool(given.p > 0)
         with working_precision(64):
             ball = self.ball()
         return bool(ball > 0 if ball > 0 or ball <= 0 else self.value(1) > 0)
