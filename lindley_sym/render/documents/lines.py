@@ -126,10 +126,15 @@ def beneath(fact: Fact, seen: set[tuple]) -> Iterator[Fact]:
 
 
 def _places_beneath(fact: Fact, places: dict[tuple, tuple[int, int]]) -> set[tuple[int, int]]:
-    if key_of(fact) in places:
-        return {places[key_of(fact)]}
-    keys = (key_of(p) for each in (fact, *beneath(fact, set(places))) for p in each.premises)
-    return {places[key] for key in keys if key in places}
+    found, seen, waiting = set(), {fact}, [fact]
+    while waiting:
+        premise = waiting.pop()
+        if key_of(premise) in places:
+            found.add(places[key_of(premise)])
+        else:
+            waiting += (each for each in premise.premises if each not in seen)
+            seen.update(premise.premises)
+    return found
 
 
 def _citing(reason: str, labels: Sequence[str]) -> str:

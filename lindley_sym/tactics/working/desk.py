@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import chain, count
 from math import comb, prod
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from lindley_sym.kernel import Claim, Context, Fact, equal
+from lindley_sym.kernel import Claim, Context, equal
 from lindley_sym.kernel.algebra import Ratio, Reasoner, tends_to
 from lindley_sym.render.formulas import text
 from lindley_sym.symbolic.literal import inert
@@ -35,6 +35,7 @@ from lindley_sym.tactics.working.writing import (
 # A quantity that takes more signs than this to write gets a letter.
 _LONG = 9
 _MAX_EXPANDED = 300
+remembered = lru_cache(maxsize=1 << 12)
 WRITE_OUT, BY_DEFINITION = "write out {}", "by the definition of {}"
 
 
@@ -66,34 +67,23 @@ def say(template: str, *formulas: sp.Expr) -> tuple[str]:
     return (marked.format(*map(text, formulas)),)
 
 
+@dataclass(frozen=True)
 class Desk:
-    """`goal` is the side that the lines are heading for."""
+    """`goal` is the side that the lines are heading for. The desks of one step share a `ledger`."""
 
-    def __init__(self, step: Fact) -> None:
-        self.ledger = Ledger(step)
-        self.search = self.ledger.search
-        self.context = Context(step.assumptions)
-        self.claim, self.goal = step.claim, step.claim.right
-        # Whether several binders are being worked at once, so that each should take a short route.
-        self.is_crowded = False
-        self._names: dict[sp.Expr, Named] = {}
-        # Desks at other places in the same step share these.
-        self._neat: dict[tuple[Context, sp.Expr, sp.Expr], sp.Expr] = {}
-        self._limits: dict[tuple[Context, sp.Expr, Approach], sp.Expr | None] = {}
-        self._spellings = cache(self._spellings_in)
+    ledger: Ledger
+    context: Context
+    goal: sp.Expr
+    # Whether several binders are being worked at once, so that each should take a short route.
+    is_crowded: bool = field(default=False, compare=False)
+    _names: dict[sp.Expr, Named] = field(default_factory=dict, compare=False)
 
     @property
     def reasoner(self) -> Reasoner:
         return self.ledger.reasoner(self.context)
 
     def inside(self, node: sp.Expr) -> "Desk":
-        return self.but(context=self.ledger.inside(self.context, node))
-
-    def but(self, **changes: object) -> "Desk":
-        """A desk with another `context` or `goal`, or one that `is_crowded`."""
-        other = copy(self)
-        vars(other).update(changes)
-        return other
+        return replace(self, context=self.ledger.inside(self.context, node))
 
     def holds(self, left: sp.Expr, relation: str, right: sp.Expr | int = 0) -> bool:
         return self.reasoner.holds(Claim(left, relation, right))
@@ -106,34 +96,35 @@ class Desk:
     def value(self, node: sp.Expr) -> sp.Expr:
         return self.neat(self.ledger.value(self.context, node).claim.right)
 
+    @remembered
     def limit(self, expr: sp.Expr, approach: Approach) -> sp.Expr | None:
         """It may be infinite, and is None where it is not known."""
-        if (key := (self.context, expr, approach)) not in self._limits:
-            self._limits[key] = None
-            with suppress(*FAILURES):
-                found = tends_to(self.reasoner, expr, approach)
-                self._limits[key] = self.neat(found.expr) if isinstance(found, Ratio) else found
-        return self._limits[key]
+        with suppress(*FAILURES):
+            found = tends_to(self.reasoner, expr, approach)
+            return self.neat(found.expr) if isinstance(found, Ratio) else found
+        return None
 
+    @remembered
     def neat(self, expr: sp.Expr) -> sp.Expr:
         """The author's way of writing this value, or else the shortest that is found."""
         if is_leaf(expr):
             return expr
-        if (key := (self.context, self.goal, expr)) not in self._neat:
-            # The normal form factorises too, and sooner, but it would rewrite names and functions.
-            is_plain = all(part.is_Atom or is_arithmetic(part) for part in parts(expr))
-            methods = [None, sp.expand] + [sp.factor] * (not is_plain)
-            methods = methods if any(part.is_Add for part in parts(expr)) else [None]
-            best = min((by_algebra(expr, method) for method in methods), key=length)
-            with suppress(*FAILURES):
-                if not is_leaf(best) and self.reasoner.is_defined(expr):
-                    value = self.reasoner.normal(expr)
-                    best = min(self.oriented(best), tidy(self.reasoner, value), key=length)
-                    authors = self._spellings(self.context, self.goal).get(value, best)
-                    if not is_leaf(best) and length(authors) <= 2 * length(best):
-                        best = authors
-            self._neat[key] = best
-        return self._neat[key]
+        methods = [None] + [sp.expand] * (has_sum := any(part.is_Add for part in parts(expr)))
+        # The normal form factorises too, and sooner, but it would rewrite names and functions.
+        if has_sum and not all(part.is_Atom or is_arithmetic(part) for part in parts(expr)):
+            methods.append(sp.factor)
+        best = min((by_algebra(expr, method) for method in methods), key=length)
+        with suppress(*FAILURES):
+            if not is_leaf(best) and self.reasoner.is_defined(expr):
+                best = min(self.oriented(best), tidy(self.reasoner, expr), key=length)
+                return best if is_leaf(best) else self._as_in_the_goal(best, expr)
+        return best
+
+    def _as_in_the_goal(self, best: sp.Expr, expr: sp.Expr) -> sp.Expr:
+        normal, longest = self.reasoner.normal, 2 * length(best)
+        alike = (p for p in visible(self.goal) if free(p) == free(best) and length(p) <= longest)
+        usable = (part for part in alike if _is_rational(part) and self.reasoner.is_defined(part))
+        return next((part for part in usable if normal(part) == normal(expr)), best)
 
     def oriented(self, product: sp.Expr) -> sp.Expr:
         """1/(1 − u) rather than −1/(u − 1), where u is below 1."""
@@ -158,18 +149,9 @@ class Desk:
         written = power(square, sp.S.Half)
         return min(written, self.neat(written), key=length)
 
-    def _spellings_in(self, context: Context, goal: sp.Expr) -> dict[Ratio, sp.Expr]:
-        found: dict[Ratio, sp.Expr] = {}
-        reasoner = self.ledger.reasoner(context)
-        for part in visible(goal):
-            with suppress(*FAILURES):
-                if _is_rational(part) and reasoner.is_defined(part):
-                    found.setdefault(reasoner.normal(part), part)
-        return found
-
     def letter(self, choices: str) -> sp.Symbol:
         """The first of these letters that the step does not use."""
-        claims = (self.claim, *self.context.assumptions)
+        claims = (self.ledger.claim, *self.context.assumptions)
         seen = set(nodes(sp.Tuple(*(side for claim in claims for side in claim.sides))))
         taken = {part.name for part in seen if part.is_Symbol}
         taken |= {name.text for name in (*seen, *self._names.values()) if type(name) is Named}
@@ -202,7 +184,7 @@ def _stand_in(place: int) -> sp.Dummy:
     return sp.Dummy(real=True)
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered
 def by_algebra(expr: sp.Expr, method: Callable[[sp.Expr], sp.Expr] | None = None) -> sp.Expr:
     """SymPy's `method` on the sums and products of `expr`, with all else left as written."""
     stand_ins: dict[sp.Expr, sp.Expr] = {}

@@ -1,11 +1,12 @@
 """From a proved step to its working: plan the lines, keep the telling ones, and check each."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
 
 from lindley_sym import kernel
-from lindley_sym.kernel import Claim, Fact, equal
+from lindley_sym.kernel import Claim, Context, Fact, equal
 from lindley_sym.kernel.algebra import is_infinite
 from lindley_sym.numerics.program import OutOfTime, check_time
 from lindley_sym.render.chains import Step
@@ -20,6 +21,7 @@ from lindley_sym.tactics.working.algebraic.bridge import bridge
 from lindley_sym.tactics.working.algebraic.inequalities import comparison
 from lindley_sym.tactics.working.analytic import limits
 from lindley_sym.tactics.working.desk import BY_DEFINITION, WRITE_OUT, Desk, Line, say
+from lindley_sym.tactics.working.ledger import Ledger
 from lindley_sym.tactics.working.walk import is_wanted, visible_binders, walk
 from lindley_sym.tactics.working.writing import fraction, length, parts, spelling, terms
 
@@ -43,7 +45,7 @@ def working(fact: Fact) -> tuple[Step, ...]:
         return ()
     if _size(claim.left) + _size(claim.right) > _MAX_SIZE:
         return (Step(fact, gist(fact)),)
-    desk = Desk(fact)
+    desk = Desk(Ledger(fact), Context(fact.assumptions), claim.right)
     try:
         with share(_SECONDS):
             if is_infinite(claim):
@@ -65,7 +67,7 @@ def _beside_the_infinite(desk: Desk, fact: Fact) -> tuple[Step, ...]:
     growing, rest = limits.growing_and_rest(desk, node := fact.claim.left)
     if rest == 1 or free(rest).isdisjoint(node.bound_symbols):
         return (Step(fact, gist(fact)),)
-    *steps, last = working(desk.search.value(desk.context, with_body(node, rest)))
+    *steps, last = working(desk.ledger.search.value(desk.context, with_body(node, rest)))
     (other,) = say("the other factor, ‹{}›, grows without bound", growing)
     return *steps, Step(last.fact, f"{last.reason}; {other}")
 
@@ -82,7 +84,7 @@ def _planned(desk: Desk, fact: Fact) -> list[Line]:
         return [Line(claim.right, gist(fact), relation=claim.relation)]
     down = walk(desk, claim.left)
     start = down[-1].formula if down else claim.left
-    back = walk(desk.but(goal=start), claim.right)
+    back = walk(replace(desk, goal=start), claim.right)
     *formulas, end = claim.right, *(line.formula for line in back)
     up = [_backwards(line, before) for before, line in zip(formulas, back, strict=True)][::-1]
     if claim.relation != "=":
@@ -91,7 +93,7 @@ def _planned(desk: Desk, fact: Fact) -> list[Line]:
     kept = set(map(spelling, visible_binders(end)))
     if changed := [node for node in visible_binders(start) if spelling(node) not in kept]:
         noun = _BODIES.get(type(changed[0]), "the formula inside")
-        moved = is_wanted(desk.but(goal=end), changed[0])
+        moved = is_wanted(replace(desk, goal=end), changed[0])
         middle = [
             Line(end, f"rewrite {noun}" if moved else gist(fact).replace("algebra", "simplify"))
         ]

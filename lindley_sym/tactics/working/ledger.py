@@ -40,7 +40,7 @@ Entry = tuple[sp.Expr, tuple[Fact, ...]]
 
 class Ledger:
     def __init__(self, step: Fact) -> None:
-        self.search = Search()
+        self.claim, self.search = step.claim, Search()
         self.reasoner, self._under = cache(Context.reasoner), cache(under)
         self._entries: list[tuple[tuple[Claim, ...], Entry]] = []
         self._substitutions: list[tuple[sp.Expr, sp.Expr, sp.Expr]] = []

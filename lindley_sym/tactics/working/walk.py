@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeAlias
 
 import sympy as sp
@@ -135,7 +136,7 @@ def walk(desk: Desk, expr: sp.Expr, trail: Trail = ()) -> list[Line]:
         opened = _written_out(expr, hiding)
         return [opened, *walk(desk, opened.formula, trail)]
     if sum(type(node) is sp.Integral for node in visible_binders(expr)) > 1:
-        desk = desk.but(is_crowded=True)
+        desk = replace(desk, is_crowded=True)
     scripts = {node: _script(desk, node, trail) for node in visible_binders(expr)}
     scripts = {node: script for node, script in scripts.items() if script}
     if len(scripts) > 1:

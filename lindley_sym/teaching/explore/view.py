@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from html import escape
 from itertools import pairwise
+from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
@@ -92,11 +93,11 @@ class View:
         z, crossings = float(self.found.z), self.found.crossings
         dots = {key: float(value) for key, value in self.values.items()}
 
-        def drawn(axis: Axis, here: float, cuts: list[float], marks: list, *moving: object) -> str:
+        def drawn(axis: Axis, here: float, cuts: list[float], marks: list, *moving: Any) -> str:
             # On the last stretch the null is favoured, and that changes at each cut before it.
             stretches = list(pairwise([0, *cuts, np.inf]))[::-1]
             parted = stretches[0 if self.found.rejects else 1 :: 2] if axis is not by_p else []
-            lines = {curve.key: curve(*moving, mass) for curve in curves()}
+            lines = {curve.key: curve(*moving) for curve in curves()}
             grid = lines["p-value"] if axis is by_p else axis.grid()
             return plot(axis, grid, lines, here, dots, parted, marks)
 
@@ -106,9 +107,9 @@ class View:
         width_marks = [(float(at), _digits(at)) for at, _ in self._widths()]
         return [
             # ndtri only spaces the points: the p-value is plotted from z, like the other curves.
-            drawn(by_p, p, [], [], -ndtri(by_p.grid() / 2), n, width),
-            drawn(by_n, n, sizes, size_marks, z, by_n.grid(), width),
-            drawn(by_w, width, [at for at, _ in width_marks], width_marks, z, n, by_w.grid()),
+            drawn(by_p, p, [], [], -ndtri(by_p.grid() / 2), n, width, mass),
+            drawn(by_n, n, sizes, size_marks, z, by_n.grid(), width, mass),
+            drawn(by_w, width, [at for at, _ in width_marks], width_marks, z, n, by_w.grid(), mass),
         ]
 
 

@@ -75,7 +75,7 @@ def _integrated(
     area = over(sp.Integral, slope := literally(slope, {x: t}), t, *ends)
     if below or above:
         reason = f"the integrand is {_SIGN_WORDS[relation]}"
-        desk.search.prove(under(desk.context, area), Claim(slope, relation))
+        desk.ledger.search.prove(under(desk.context, area), Claim(slope, relation))
     else:
         side = minus(t, point) if relation[0] == ">" else minus(point, t)
         reason = say("the integrand has the sign of ‹{}›", side)[0]
@@ -83,10 +83,10 @@ def _integrated(
             case = under(
                 desk.context.assume(Claim(x, order, point)), over(sp.Integral, 1, t, *span)
             )
-            desk.search.prove(case, Claim(times(slope, side), ">="))
+            desk.ledger.search.prove(case, Claim(times(slope, side), ">="))
     meeting = say("as ‹{} → {}›" if point in INFINITIES else "at ‹{} = {}›", x, point)
     move = "the sides agree {}, so their difference is the integral of its derivative"
     primitive = times(-1 if below else 1, literally(gap, {x: t}))
     with suppress(*FAILURES):
-        desk.ledger.record(by_primitive(desk.search, desk.context, area, primitive))
+        desk.ledger.record(by_primitive(desk.ledger.search, desk.context, area, primitive))
     return [Line(plus(end, area), move, meeting), Line(end, reason, relation=relation)]

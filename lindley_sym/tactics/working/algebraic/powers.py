@@ -9,7 +9,7 @@ import sympy as sp
 from lindley_sym.kernel import Rejected
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.terms import BINDERS, free
-from lindley_sym.tactics.working.desk import Desk, by_algebra
+from lindley_sym.tactics.working.desk import Desk, by_algebra, remembered
 from lindley_sym.tactics.working.writing import (
     apart,
     as_power,
@@ -117,6 +117,7 @@ def _spread(desk: Desk, product: sp.Expr, x: sp.Symbol, outer: sp.Expr) -> Itera
             yield base, exponent
 
 
+@remembered
 def gathered(desk: Desk, product: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
     """A constant, and a function of x that has one power for each base."""
     constant, product = apart(product, x)

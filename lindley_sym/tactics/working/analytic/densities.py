@@ -76,7 +76,7 @@ def _whole_density(
     inner = desk.inside(node)
     constant, rest = gathered(inner, body, x)
     constant = times(constant, inner.neat(divided(rest, kernel)))
-    if desk.same(times(constant, total), 1):
+    if not constant.has(sp.exp) and desk.same(times(constant, total), 1):
         return [Line(sp.S.One, _RECOGNISE, name)]
     density = with_body(node, beside(divided(1, total), kernel))
     scaling = "multiply and divide by the constant of {} density"
@@ -266,6 +266,8 @@ def into_a_family(desk: Desk, node: sp.Expr) -> list[Line]:
 
 def through_a_tail(desk: Desk, node: sp.Expr) -> list[Line]:
     """A normal tail against a normal kernel, as in the probit model's predictive probability."""
+    if not node.has(functions.NormalTail):
+        return []
     opened = opened_tail(desk.context, node, desk.letter("tuws"))
     inner = range_of(opened).body
     Recogniser(range_of(inner).body, x := range_of(node).variable).normal(x)

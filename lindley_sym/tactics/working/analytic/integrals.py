@@ -136,7 +136,7 @@ def term_by_term(desk: Desk, node: sp.Expr) -> list[Line]:
 def substitution(desk: Desk, node: sp.Expr, w: sp.Expr) -> list[Line]:
     body, x, _, _ = range_of(node)
     u, reasoner = _new_variable(desk, node), desk.inside(node).reasoner
-    direction = desk.search.sign(reasoner, reasoner.derivative(w, x))
+    direction = desk.ledger.search.sign(reasoner, reasoner.derivative(w, x))
     limits = [tends_to(desk.reasoner, w, end) for end in end_approaches(node)][::direction]
     ends = [end if isinstance(end, sp.Expr) else desk.neat(end.expr) for end in limits]
     new = over(sp.Integral, 1, u, *ends)
@@ -170,7 +170,7 @@ def say_substitution(
 
 def _new_variable(desk: Desk, node: sp.Expr) -> sp.Symbol:
     """The author's own, if the goal has an integral in another variable."""
-    taken = node.atoms(sp.Symbol).union(free(desk.claim), *map(free, desk.context.assumptions))
+    taken = node.atoms(sp.Symbol).union(*map(free, (desk.ledger.claim, *desk.context.assumptions)))
     theirs = (
         range_of(other).variable for other in binders(desk.goal) if type(other) is sp.Integral
     )

@@ -237,7 +237,7 @@ def _count(desk: Desk, node: sp.Expr) -> sp.Expr:
 
 def _mean(desk: Desk, total: sp.Expr) -> Named | None:
     """The author's name for the mean of the terms of `total`."""
-    sides = sp.Tuple(*desk.claim.sides)
+    sides = sp.Tuple(*desk.ledger.claim.sides)
     names = (part for part in nodes(sides) if type(part) is Named and is_statistic(part))
     return next((m for m in names if desk.same(times(_count(desk, total), m), total)), None)
 
