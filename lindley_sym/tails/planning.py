@@ -13,11 +13,14 @@ def fixed_point_one(scale: int) -> int | fmpz:
     return 1 << scale if scale < 900 else fmpz(1) << scale
 
 
-def block_length(coefficient_bits: int, scale: int) -> int:
-    """How many terms of a series to take at once: a power of two, found by timing."""
+def block_length(coefficient_bits: int, scale: int, both_vary: bool) -> int:
+    """How many terms of a series to take at once: a power of two, found by timing.
+
+    A block is dearer to set up where the top and the bottom of the ratio both vary.
+    """
     if scale < 600:
         return 1
-    best = 16 if scale < 4000 else 32 if scale < 15_000 else 64
+    best = 16 if scale < (4000 if both_vary else 2500) else 32 if scale < 15_000 else 64
     return 1 << min(best, 2 * scale // coefficient_bits).bit_length() >> 1
 
 

@@ -49,7 +49,7 @@ def hypergeometric_sum(
         most = min(most, (p + q) // (-dp - dq) + 1)
 
     total, term, taken = 0, fixed_point_one(scale), 0
-    length = block_length((abs(p) + q).bit_length() + 8, scale)
+    length = block_length((abs(p) + q).bit_length() + 8, scale, bool(dp and dq))
     if 1 < length < most // 4:
         total, term, taken = _in_blocks(p, dp, q, dq, fmpz(term), length, most)
     top, bottom = p + taken * dp, q + taken * dq
