@@ -67,7 +67,7 @@ def difference(
     posteriors = (Posterior(estimate.likelihood(null=b), prior) for b in points)
     probabilities = tuple(each.side(above=True).probability(digits) for each in posteriors)
     return Differences(
-        estimate.description, prior, tuple(points), probabilities, digits, estimate.notes
+        str(estimate.description), prior, tuple(points), probabilities, digits, estimate.notes
     )
 
 

@@ -40,7 +40,6 @@ class Analysis(Comparison):
             settings,
             sample.test,
             model=sample.model,
-            data=sample.description,
             parameter=sample.parameter,
             null=sample.null,
             prior=posterior.description,
@@ -52,6 +51,10 @@ class Analysis(Comparison):
         )
         if settings.point_prior is not None or settings.interval is not None:
             _ = self._point
+
+    @on_demand
+    def data(self) -> str:
+        return str(self._sample.description)
 
     @on_demand
     def posterior_probability(self) -> mpf:

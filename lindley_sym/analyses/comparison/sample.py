@@ -65,6 +65,7 @@ class Hypotheses(NamedTuple):
 class Sample:
     """Data under a model: the likelihood of θ, a test of θ = θ₀, and the default priors.
 
+    The `description` prints as a phrase about the data.
     `quantities` are further numbers to report, by their names in JSON, and hold the "estimate".
     `rough_variance` is about its variance, and only tells a search where to start. So does
     `leans_up`, where it is plain at a glance whether the estimate is above the null.
@@ -72,7 +73,7 @@ class Sample:
     """
 
     model: str
-    description: str
+    description: object
     likelihood: Likelihood
     test: TailTest
     quantities: dict[str, Evaluation]

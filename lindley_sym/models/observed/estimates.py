@@ -1,7 +1,7 @@
 """An estimate with a standard error: given as such, a sample's mean, or a difference of means."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -55,7 +55,7 @@ class Estimate:
     they come from.
     """
 
-    description: str
+    description: object
     values: Values
     quantities: dict[str, Evaluation]
     given: Values = field(default_factory=dict)
@@ -70,7 +70,7 @@ class Estimate:
         return Likelihood(LIKELIHOODS[self.method], {**self.values, NULL: null})
 
 
-def stated(description: str, values: Values, missing: int = 0) -> Estimate:
+def stated(description: object, values: Values, missing: int = 0) -> Estimate:
     """An estimate whose x, σ and perhaps ν are numbers, and need no working out."""
     shown = {name: Evaluation(key, values, label) for key, name, label in _SHOWN[: len(values)]}
     return Estimate(description, values, shown, missing=missing)
@@ -87,16 +87,23 @@ def with_variance(estimate: Evaluation, variance: Evaluation) -> tuple[Values, d
     return {x: estimate, sigma: error}, quantities
 
 
+class _Described(NamedTuple):
+    """Writing decimals takes time, so it waits until they are shown."""
+
+    estimate: sp.Expr
+    se: sp.Expr
+
+    def __str__(self) -> str:
+        return "an estimate of {} for θ, with standard error {}".format(*map(number_text, self))
+
+
 def one_mean(estimate: Any = None, se: Any = None, sd: Any = None, **raw: Any) -> Estimate:
     """An estimate and its known standard error, or raw data, whose `sd` may be known."""
     if not (source := raw_data(raw, estimate=estimate, se=se)):
         if sd is not None:
             raise InputError("sd goes with raw data; with an estimate, give its se")
         estimate, se = number(estimate, "estimate"), positive(se, "se")
-        return stated(
-            f"an estimate of {number_text(estimate)} for θ, with standard error {number_text(se)}",
-            {x: estimate, sigma: se},
-        )
+        return stated(_Described(estimate, se), {x: estimate, sigma: se})
     found = source.one_sample()
     size = sp.Integer(found.size)
     values = {x: number(found.mean, "the mean")}
