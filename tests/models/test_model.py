@@ -85,6 +85,8 @@ def test_an_interval_for_a_ratio_or_without_a_closed_form():
     alike = Model(parameters=["a", "b"], data=data).probability("b < a < 2*b")
     ratio = stats.betaprime(8, 10)
     assert close(alike.evaluate({"x": 7, "y": 9}), ratio.cdf(2) - ratio.cdf(1))
+    small = Model(parameters=["a"], data=data[:1]).probability("0 < a < 2")
+    assert close(small.evaluate({"x": 7}), stats.gamma.cdf(2, 8))
 
     def mass(low, high):
         return integrate.quad(lambda m: stats.cauchy.pdf(2 - m) * stats.norm.pdf(m), low, high)[0]

@@ -221,6 +221,9 @@ def probability(work: Working, prior: sp.Expr, *bounds: Claim) -> Found:
     bounds = tuple(Claim(x, MIRRORED[c.relation], c.left) if c.right == x else c for c in bounds)
     if len(cuts := {c.relation: c.right for c in bounds if c.left == x}) < len(bounds):
         raise InputError("bound one parameter, on one side or as in a < p < b")
+    # In 0 < p < b, an end of the range says nothing.
+    ends = dict(zip((">=", "<="), work.model.parameters[x], strict=True))
+    cuts = {relation: cut for relation, cut in cuts.items() if cut != ends[relation]} or cuts
     event = _Event(work, prior, x, cuts)
     if event.marginal.unresolved:
         return event.as_defined()
