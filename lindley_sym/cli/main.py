@@ -108,10 +108,18 @@ def _complain(message: str, status: int) -> int:
     return status
 
 
-def run() -> None:
-    """The `lindley` program."""
+def _after_loading(*_: object) -> None:
+    gc.callbacks.remove(_after_loading)
+    gc.freeze()
     # What outlives one collection is nearly all remembered terms, so it is seldom looked at again.
     gc.set_threshold(10_000, 500)
+
+
+def run() -> None:
+    """The `lindley` program."""
+    # Loading SymPy makes many objects and no garbage; looking for some costs a tenth of the start.
+    gc.set_threshold(400_000)
+    gc.callbacks.append(_after_loading)
     # A proof uses far more terms than the 1,000 that SymPy remembers.
     os.environ.setdefault("SYMPY_CACHE_SIZE", "50000")
     # Python gives None for a stream that was closed before it started.
