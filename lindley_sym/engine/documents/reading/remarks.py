@@ -49,6 +49,7 @@ _OF_SYMBOLS = {
     "random": rf"(?<!non-)\brandom \w+ @|@{_LISTED}(?:(?:{_LINKING}) )+random",
     "dependent": r"@ (?:(?!not )\w+ ){0,3}(?:depends? on|function of|varies with)",
     "no real number": _noun("complex (?:number|variable)|imaginary unit|operator|quaternion"),
+    "supposed": r"\b(?:if|when) @",
     "introduced": rf"\b(?:let|define|denote by){_LISTED}@|(?:write|use) @ for"
     r"|@ (?:denote|stands? for)",
 }

@@ -149,12 +149,18 @@ class _Walk:
                 self.file(chain, self.formulas(chain), number, is_inline=True)
 
     def record_remark(self, number: int) -> None:
-        """Take "let w be negative" as w < 0, and as the end of what w was before."""
+        """Take "let w be negative" as w < 0, and as the end of what w was before.
+
+        The value in "if p = 1/2, the coin is fair" ends with its sentence.
+        """
         if remark := self.remarks.get(number):
             for name, sign in product(remark.written, remark.kinds & {*BOUNDS}):
                 self.state(f"{name} {sign} 0", number, self.parts[number].pieces[0].start)
             if "renamed" in remark.kinds:
                 self.lapses |= dict.fromkeys(remark.letters, number)
+            is_over = "=" in self.parts[number].text and "." in self.parts[number + 1].text
+            if "supposed" in remark.kinds and is_over:
+                self.lapses |= dict.fromkeys(remark.letters, number + 1)
 
     def file(self, chain: Chain, sides: list[Formula], number: int, is_inline: bool) -> None:
         """A name equals each side that equations join it to. Other links stand as they are."""

@@ -46,7 +46,7 @@ _REASONING = re.compile(
 )
 # A slip changes a sign, a factor or an index. These words speak of making such a change.
 _ALTERING = _any(
-    r"sign\b symmetry reflect revers counted~twice doubl(?:e[sd]|ing) halv shift(?:ing|ed)\b "
+    r"sign\b symmetry reflect revers counted~twice doubl(?:e[sd]|ing) halv shifting "
     r"renam relabel correction bias.corrected convention\b orthogonality generic~constant "
     r"in~(?:law|distribution)"
 )
@@ -166,7 +166,8 @@ def cues_of(lead: str, display: Display, sequel: str, is_bounded: bool, is_singl
     near, after = f"{before} {within}", continuation(sequel)
     # An unfinished sentence leads to the next display, and is about that one.
     following = _first_sentence(sequel) if "." in sequel else after
-    beside = " ".join((lead[-200:], within, *display.remarks, following))
+    # The labels of later lines explain those lines.
+    beside = " ".join((lead[-200:], within, *display.remarks[:2], following))
     has_reason = any(_REASONING.search(s) and not only_narrates(s) for s in (near, after))
     return Cues(
         solving=bool(_SOLVING.search(f"{near} {after}" if is_single else near)),
