@@ -1,8 +1,10 @@
 """A name means what a reader would take it to mean."""
 
+import mpmath
 import pytest
 import sympy as sp
 
+from lindley_sym.numerics.evaluate import evaluate
 from lindley_sym.symbolic.claims import Claim
 from lindley_sym.symbolic.functions import variables
 from lindley_sym.symbolic.notation import Element, Limit, Named
@@ -108,3 +110,17 @@ def test_conditions():
     assert parse_relations("y > 0", Names(lists={"y": (n,)})) == [Claim(y, ">", 0)]
     with pytest.raises(FormulaError, match="a relation such as"):
         parse_relations("x")
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"\Gamma(3, 2)", lambda: mpmath.gammainc(3, 2)),
+        (r"\gamma(3, 2)", lambda: mpmath.gammainc(3, 0, 2)),
+        (r"\mathrm{B}(1/4; 2, 3)", lambda: mpmath.betainc(2, 3, 0, 0.25)),
+        (r"\sum_{k \in \mathbb{N}_0} 3^{-k}", lambda: 1.5),
+        ("logit(1/4)", lambda: -mpmath.log(3)),
+    ],
+)
+def test_notation_that_is_read_as_its_definition(formula, expected):
+    assert float(evaluate(formula)) == pytest.approx(float(expected()))
