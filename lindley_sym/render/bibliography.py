@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
 
 from lindley_sym.kernel import Lemma
 from lindley_sym.render.chains import Proof
@@ -10,7 +10,7 @@ from lindley_sym.render.chains import Proof
 
 def entries() -> dict[str, str]:
     """Each entry of the project's bibliography, by its key."""
-    text = files(__package__).joinpath("references.bib").read_text("utf-8")
+    text = Path(__file__).with_name("references.bib").read_text("utf-8")
     return {found[1]: found[0] for found in re.finditer(r"(?ms)^@\w+\{([^,]+),.*?^\}", text)}
 
 

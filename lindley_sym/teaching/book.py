@@ -11,8 +11,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib.resources import files
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 from lindley_sym.choices import choose
@@ -81,7 +81,7 @@ def book(progress: Progress = silent) -> Book:
 
 
 def _passages() -> list[str]:
-    text = files(__package__).joinpath("book.md").read_text("utf-8").strip()
+    text = Path(__file__).with_name("book.md").read_text("utf-8").strip()
     placed = re.findall(r"(?m)^::: (?:theorem|statement) (\S+)", text)
     others = [f"::: statement {entry.id}" for entry in theorems() if entry.id not in placed]
     section = ["## Further theorems", *others] if others else []

@@ -44,6 +44,7 @@ def test_only_what_is_marked_is_mathematics(sentence, formulas):
     [
         ("τ̂²", r"\hat{\tau}^{2}"),
         ("e^(−z²/2)", "e^{-z^{2}/2}"),
+        ("dθ = (1/n) du", r"d\theta = (1/n)\,du"),
         ("Σ₀⁻¹", r"\Sigma_{0}^{-1}"),
         ("1.2e-30", r"1.2\times 10^{-30}"),
         ("θ ≠ ȳ", r"\theta \ne \bar{y}"),

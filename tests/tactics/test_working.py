@@ -100,6 +100,7 @@ ROUTES = {
     "Derivative(x/(1 + x^2), x) | (1 - x^2)/(1 + x^2)^2 | x: real": ["quotient", "differentiate"],
     "Derivative(Sum((y[i] - m)^2, (i, 1, n)), m) | -2*Sum(y[i] - m, (i, 1, n))"
     "| y m: real, n: positive integer": ["differentiate term by term"],
+    "Limit((n^a + 1)/(n^a + 2), n, oo) | 1 | a n: positive": ["leading power", "→ 0"],
     "Limit(a*beta(a, b), a, 0, above) | 1 | b: positive": ["Γ(s) = Γ(s + 1)/s", "put a = 0"],
     "x + 1/x | >= 2 | x: positive": ["a square is never negative"],
     "log(x) | <= x - 1 | x: positive": ["agree at x = 1", "sign of 1 − t"],

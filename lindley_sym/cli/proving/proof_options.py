@@ -107,8 +107,6 @@ class ProofOutput:
         self.detail = choose(detail, ("sketch", "lecture", "full"), "level of detail")
         self.rename = assignments(rename, "--rename", "OLD=NEW")
 
-    read = classmethod(lambda cls, *options: cls(*options))
-
     def style(self) -> "Style":
         from lindley_sym.render.proofs import read_style
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -50,11 +50,6 @@ _KINDS = {
 }
 
 
-class Distribution(NamedTuple):
-    name: Math
-    meaning: str
-
-
 def function(printer: "Printer", call: sp.Basic) -> Box:
     arguments = list(call.args)
     if call.func in _FENCED:
@@ -78,7 +73,7 @@ def function(printer: "Printer", call: sp.Basic) -> Box:
         case sp.Tuple():
             return printer.bracketed(printer.listed(list(map(printer.box, arguments))))
     if law := by_its_law(call.func, printer.alphabet.texts):
-        return _with_parameters(printer, law.name, arguments[:1], arguments[1:])
+        return _with_parameters(printer, law[0], arguments[:1], arguments[1:])
     if isinstance(call, functions.hyp2f1):
         groups = arguments[:2], arguments[2:3], arguments[3:]
         return _with_parameters(printer, FUNCTIONS[call.func], *groups)
@@ -90,16 +85,14 @@ def function(printer: "Printer", call: sp.Basic) -> Box:
         arguments.reverse()
     elif isinstance(call, sp.polygamma) and (order := arguments.pop(0)) != 0:
         head = printer.script.scripts(head, high=printer.bracketed(printer.inline.box(order)))
-    if not arguments:
-        return head
     # Shapes such as ν/2 read best on the line.
     inner = printer.inline if isinstance(call, functions.BetaTail | sp.beta) else printer
     listed = printer.bracketed(printer.listed(list(map(inner.box, arguments))))
     return row((head, listed), Binding.POWER if isinstance(call, _WORDS) else Binding.ATOM)
 
 
-def by_its_law(head: type, taken: Collection[str]) -> Distribution | None:
-    """A tail or a quantile that has no letter of its own is F, with its law beneath.
+def by_its_law(head: type, taken: Collection[str]) -> tuple[Math, str] | None:
+    """The sign and meaning of a tail or a quantile with no letter: F, with its law beneath.
 
     So is T or I where that letter is `taken`, since T_ν would pass for one of its elements.
     """
@@ -119,7 +112,7 @@ def by_its_law(head: type, taken: Collection[str]) -> Distribution | None:
     if mark:
         typeset = r"\chi^2" if family == "chi2" else rf"\mathrm{{{mark}}}"
         latex, text = f"{latex}_{{{typeset}}}", f"{text}_{mark}"
-    return Distribution(Math(latex, text), f" is the {_KINDS[kind]} of {law}")
+    return Math(latex, text), f" is the {_KINDS[kind]} of {law}"
 
 
 def _with_parameters(printer: "Printer", name: Math, *groups: Sequence[sp.Basic]) -> Box:

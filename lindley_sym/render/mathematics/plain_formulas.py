@@ -39,7 +39,8 @@ _LONG = 30
 def formula_latex(formula: str) -> str:
     """The LaTeX of a formula written in plain Unicode."""
     decomposed = unicodedata.normalize("NFD", formula).replace("=\u0338", "≠")
-    return re.sub(r" +(?=[ _^),}])", "", _latex(list(_TOKEN.finditer(decomposed)))).strip()
+    latex = re.sub(r" +(?=[ _^),}])", "", _latex(list(_TOKEN.finditer(decomposed)))).strip()
+    return re.sub(r"(?<=[\w})']) (?=d[a-z\\])", r"\\,", latex)  # A differential stands apart.
 
 
 def in_sentence(formula: str) -> Math:

@@ -4,8 +4,8 @@ import html
 import re
 from base64 import b64encode
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import zip_longest
+from pathlib import Path
 
 from lindley_sym.render.documents import document as doc
 from lindley_sym.render.documents import prose
@@ -22,7 +22,7 @@ def _tag(name: str, body: str, **attributes: str) -> str:
 
 
 def _style(name: str) -> str:
-    return _tag("style", files(__package__).joinpath(name).read_text("utf-8"))
+    return _tag("style", Path(__file__).with_name(name).read_text("utf-8"))
 
 
 def _styled(body: str) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from lindley_sym.render.documents import document as doc
@@ -43,7 +43,7 @@ class LatexWriter(Writer):
 
     def document(self, document: doc.Document) -> str:
         self.whole = True
-        preamble = files(__package__).joinpath("preamble.tex").read_text("utf-8")
+        preamble = Path(__file__).with_name("preamble.tex").read_text("utf-8")
         front = []
         if document.title:
             title, subtitle = self.inline(document.title), self.inline(document.subtitle)
@@ -111,12 +111,11 @@ class LatexWriter(Writer):
         head = [top, self._row(table.header), middle] if table.header else [top]
         rows = [*map(self._row, table.rows), bottom]
         caption = self.inline(table.caption)
-        if self.whole:
+        if self.whole and len(table.rows) > _LONG_TABLE:
             title = rf"\caption{'*' * (not table.label)}{{{caption}}}{self.label(table.label)}\\"
-            if len(table.rows) > _LONG_TABLE:
-                parts = [title] * bool(caption) + [*head, r"\endfirsthead", *head, r"\endhead"]
-                body = _environment("longtable", "\n".join(parts + rows), f"{{{layout}}}")
-                return f"{{\\small\n{body}}}"
+            parts = [title] * bool(caption) + [*head, r"\endfirsthead", *head, r"\endhead"]
+            body = _environment("longtable", "\n".join(parts + rows), f"{{{layout}}}")
+            return f"{{\\small\n{body}}}"
         body = "\\small\n" + _environment("tabular", "\n".join(head + rows), f"{{{layout}}}")
         if table.label:
             parts = [r"\centering", rf"\caption{{{caption}}}{self.label(table.label)}", body]

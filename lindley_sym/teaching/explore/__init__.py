@@ -6,7 +6,7 @@ from collections.abc import Callable
 from threading import Thread
 
 from lindley_sym.errors import InputError
-from lindley_sym.teaching.explore.server import LOOPBACK, Server
+from lindley_sym.teaching.explore.server import LOOPBACK, Handler, Server
 
 
 def explore(
@@ -16,7 +16,7 @@ def explore(
     if not 0 <= port <= 65535:
         raise InputError(f"the port must be from 0 to 65535, not {port}")
     try:
-        server = Server(port)
+        server = Server((LOOPBACK, port), Handler)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"cannot serve on port {port}: {cause}") from None
@@ -28,4 +28,5 @@ def explore(
         # The proofs are checked while the browser starts. Its request waits in the queue.
         from lindley_sym.teaching.explore.page import respond
 
-        server.serve(respond)
+        server.respond = respond
+        server.serve_forever()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from html import escape
 from http import HTTPStatus
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import sympy as sp
@@ -43,7 +43,7 @@ def respond(path: str, query: Mapping[str, str]) -> Reply:
 
 
 def _file(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def page(typed: Mapping[str, str]) -> str:

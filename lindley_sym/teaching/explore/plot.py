@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from importlib.resources import files
 from math import ceil, floor, log10
+from pathlib import Path
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def sheet(plots: Sequence[str], legend: Mapping[str, str], caption: str) -> str:
         parts.append(f'<polyline class="{key}" points="{_LEFT},{y - 5} {_LEFT + 26},{y - 5}"/>')
         parts.append(_text(_LEFT + 32, y, name, "start", "title"))
     width, height = len(plots) * _WIDTH + 8, _HEIGHT + 22 * (len(legend) + 2)
-    style = files(__package__).joinpath("plot.css").read_text("utf-8")
+    style = Path(__file__).with_name("plot.css").read_text("utf-8")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
         f'<style>{style}</style><rect width="{width}" height="{height}" fill="white"/>'

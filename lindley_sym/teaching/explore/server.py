@@ -23,43 +23,33 @@ class Reply(NamedTuple):
     status: HTTPStatus = HTTPStatus.OK
 
 
-# From a path and the fields of its query.
-Respond = Callable[[str, Mapping[str, str]], Reply]
-
-
 class Server(ThreadingTCPServer):
     """Each connection has a thread, because a browser opens some that it leaves idle."""
 
     daemon_threads = True
     allow_reuse_address = os.name == "posix"
+    one_at_a_time = Lock()
+    # Set before it serves.
+    respond: Callable[[str, Mapping[str, str]], Reply]
 
-    def __init__(self, port: int) -> None:
-        super().__init__((LOOPBACK, port), _Handler)
-        self._one_at_a_time = Lock()
 
-    def serve(self, respond: Respond) -> None:
-        self._respond = respond
-        self.serve_forever()
+class Handler(BaseHTTPRequestHandler):
+    server: Server
 
-    def reply(self, address: str) -> Reply:
-        _, _, path, query, _ = urlsplit(address)
+    def reply(self) -> Reply:
+        host = self.headers.get("Host", "")
+        local = host.partition(":")[0] in (LOOPBACK, "localhost")
+        if not local or self.headers.get("Origin") not in (None, f"http://{host}"):
+            return Reply("This page is for its own computer.", "text/plain", HTTPStatus.FORBIDDEN)
+        _, _, path, query, _ = urlsplit(self.path)
         try:
-            with self._one_at_a_time:
-                return self._respond(path, dict(parse_qsl(query, keep_blank_values=True)))
+            with self.server.one_at_a_time:
+                return self.server.respond(path, dict(parse_qsl(query, keep_blank_values=True)))
         except (InputError, Undecided) as error:
             return Reply(str(error), "text/plain", HTTPStatus.BAD_REQUEST)
 
-
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
-
     def do_GET(self) -> None:
-        host = self.headers.get("Host", "")
-        local = host.partition(":")[0] in (LOOPBACK, "localhost")
-        if local and self.headers.get("Origin") in (None, f"http://{host}"):
-            reply = self.server.reply(self.path)
-        else:
-            reply = Reply("This page is for its own computer.", "text/plain", HTTPStatus.FORBIDDEN)
+        reply = self.reply()
         body = reply.body.encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", f"{reply.kind}; charset=utf-8")

@@ -155,11 +155,14 @@ def _by_leading_powers(going: _Approach, culprit: sp.Expr) -> list[Line]:
         if not base.is_Add or going.of(base) not in (0, None, *INFINITIES):
             return None
         addends = list(distributed(plus(*monomials(base)), x))
-        orders = [sum(n for _, n in powers_in(gathered(inner, s, x)[1])) for _, s in addends]
+        orders = [plus(*(n for _, n in powers_in(gathered(inner, s, x)[1]))) for _, s in addends]
         if not all(inner.same(s, power(x, n)) for (_, s), n in zip(addends, orders, strict=True)):
             return None
-        order = (max if going.point is sp.oo else min)(map(inner.neat, map(sp.sympify, orders)))
-        lead = power(x, order)
+        beats = ">=" if going.point is sp.oo else "<="
+        leading = [n for n in orders if all(inner.holds(n, beats, other) for other in orders)]
+        if not leading:
+            return None
+        lead = power(x, inner.neat(leading[0]))
         if x in free(exponent):
             lead = times(inner.neat(going.of(divided(base, lead))), lead)
         rest = plus(*(inner.neat(divided(times(*term), lead)) for term in addends))
