@@ -262,7 +262,7 @@ class Posterior:
             value, error = integrand(np.zeros((len(start), 1)), np.arange(len(start)))
             return Logarithm(value[:, 0], error[:, 0])
         step = 1 / (self._shape**0.5 / 6 + self._shape * np.abs(np.expm1(start)) / 20)
-        steps = np.geomspace(np.minimum(step, 8), _REACH, 4, axis=1)
+        steps = np.c_[np.minimum(step, 8)[:, None] * [0.8, 1.8, 5, 20], _REACH + 0 * step]
         return integrate(integrand, np.clip(np.c_[-steps[:, ::-1], 0 * start, steps], low, high))
 
     def _under_normal_priors(self, line: Line, variance: np.ndarray) -> tuple[np.ndarray, ...]:
