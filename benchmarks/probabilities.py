@@ -14,11 +14,26 @@ import time
 from math import sqrt
 from statistics import median
 
-ROUNDS, CALLS = 9, 40
+ROUNDS, CALLS = 9, 120
+FEWER_CALLS = {"two-means": 4, "t": 4, "multivariate": 12, "random-intercept": 4}
+
+
+def table(model, draw):
+    """Raw data of 20 to 200 rows, with two decimals."""
+    rows, effects = range(draw.randint(20, 200)), [draw.gauss(0, 1) for _ in range(10)]
+    x, z = ([round(draw.gauss(0, 1), 2) for _ in rows] for _ in "xz")
+    y = [round(x[row] / 5 + effects[row % 10] + draw.gauss(0, 1), 2) for row in rows]
+    if model == "multivariate":
+        covariance = [[1, 0.2, 0], [0.2, 2, 0], [0, 0, 1]]
+        return {"data": {"x": x, "y": y, "z": z}, "covariance": covariance}
+    data = {"x": x, "y": y, "g": [row % 10 for row in rows]}
+    return {"data": data, "response": "y", "predictor": "x", "cluster": "g"}
 
 
 def inputs(model, draw):
     """Samples of 10 to 100,000, whose estimates lie within three standard errors of the null."""
+    if model in ("multivariate", "random-intercept"):
+        return table(model, draw)
     n, n2 = (round(10 ** draw.uniform(1, 5)) for _ in "12")
     z, chance, mean = draw.uniform(-3, 3), draw.choice((0.3, 0.5, 0.65)), draw.choice((2, 3.5, 10))
 
@@ -44,7 +59,8 @@ def by_compare():
 
     def both(model, **given):
         result = compare(model, **given)
-        return result.p_value, result.posterior_probability
+        parts = result.contrasts if model == "multivariate" else [result]
+        return [(each.p_value, each.posterior_probability) for each in parts]
 
     return both
 
@@ -102,7 +118,7 @@ def race(peer, models, seed):
     for model in models:
         times = []
         for _ in range(ROUNDS + 1):
-            batch = [inputs(model, draw) for _ in range(3 if model == "t" else CALLS)]
+            batch = [inputs(model, draw) for _ in range(FEWER_CALLS.get(model, CALLS))]
             times.append([])
             for side in sides:
                 print(json.dumps([model, batch]), file=side.stdin, flush=True)
@@ -125,7 +141,7 @@ if __name__ == "__main__":
     if asked.serve:
         serve(by_scipy() if asked.serve == "scipy" else by_compare())
     elif asked.python:
-        models += "two-means", "two-proportions", "t"
+        models += "two-means", "two-proportions", "t", "multivariate", "random-intercept"
         race([asked.python, __file__, "--serve", "compare"], models, asked.seed)
     else:
         race([sys.executable, __file__, "--serve", "scipy"], models, asked.seed)

@@ -228,6 +228,14 @@ def test_a_bayes_factor_of_exactly_one():
     assert "within" in through_pi.notes[0]
 
 
+def test_a_prior_that_is_cut_to_the_range_says_so():
+    result = compare("binomial", **COIN, prior="normal(0, 1)", point_prior="gamma(1, 1)", digits=3)
+    assert [note.partition(" is cut")[0] for note in result.notes] == [
+        "The prior",
+        "The point prior",
+    ]
+
+
 def test_a_prior_on_one_side_of_the_null():
     result = compare("binomial", **COIN, prior="uniform(0.1, 0.3)", alternative="greater")
     assert (result.posterior_probability, result.point_null) == (1, None)
@@ -365,6 +373,7 @@ LONG = pd.DataFrame({"x": FIRST + SECOND, "arm": list("aaaaabbb")})
     ("model", "raw", "summary"),
     [
         ("binomial", {"data": ["yes", "no", "yes"]}, {"successes": 2, "trials": 3}),
+        ("binomial", {"data": ["Yes", 1, True, "0", np.False_]}, {"successes": 3, "trials": 5}),
         ("negative-binomial", {"data": np.array([1, 0, 1, 0])}, {"successes": 2, "failures": 2}),
         ("poisson", {"data": pd.Series([3, 0, 4])}, {"total": 7, "size": 3}),
         ("exponential", {"data": [0.1, 0.2]}, {"total": "0.3", "size": 2}),
@@ -432,6 +441,15 @@ def test_t_tests_on_raw_observations(model, inputs, test):
         ("binomial", {**COIN, "point_prior": "beta(0, 1)"}, "must be proper"),
         ("binomial", {**COIN, "point_prior": "point(2)"}, "no weight"),
         ("binomial", {**COIN, "interval": (0.6, 0.7)}, "must contain the null"),
+        ("binomial", {**COIN, "interval": (0.6, 0.4)}, "low end must be below"),
+        ("binomial", {**COIN, "interval": (0.4, 0.6), "point_prior": "point(0.7)"}, "spread over"),
+        ("binomial", {"data": ["yes", "maybe"]}, "row 2.*'maybe' is not a number"),
+        ("binomial", {**COIN, "column": "x"}, "no data are given"),
+        ("normal", {"data": [3]}, "has one value"),
+        ("normal", {"data": [3, 3]}, "do not vary"),
+        ("normal", {"estimate": 1, "se": 1, "sd": 1}, "sd goes with raw data"),
+        ("two-means", {"data": LONG[:4], "column": "x", "group": "arm"}, "two groups are needed"),
+        ("t", {"statistic": 2, "size": 9, "against": 1}, "against goes with raw data"),
         ("binomial", {**COIN, "interval": (0, 1)}, "no weight to the alternative"),
         ("binomial", {"successes": 0, "trials": 5, "method": "wald"}, "Wald"),
         ("binomial", {"successes": 0, "trials": 5, "prior": "beta(0, 1)"}, "improper.*θ = 0"),

@@ -1,5 +1,6 @@
 """What every command shares, and the commands that print tables."""
 
+import inspect
 import io
 import json
 import os
@@ -13,7 +14,7 @@ import pytest
 
 from lindley_sym import Undecided
 from lindley_sym.analyses import compare as models
-from lindley_sym.analyses.catalogue import MODELS
+from lindley_sym.analyses.catalogue import MODELS, model_function
 from lindley_sym.cli.main import COMMANDS, main
 
 COIN = "compare binomial --successes 9 --trials 12"
@@ -51,6 +52,15 @@ def test_every_help_has_an_example(lindley, command):
     status, out, _ = lindley(f"{command} --help")
     assert status == 0
     assert f"lindley {command}" in out.partition("Example")[2]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_models_function_takes_the_options_that_describe_it(model):
+    parameters = inspect.signature(model_function(model)).parameters.values()
+    named = {each.name for each in parameters if each.kind is not each.VAR_KEYWORD} - {"settings"}
+    needed = {each.name for each in parameters if each.default is each.empty} & named
+    assert named <= MODELS[model].options.keys()
+    assert needed == {name for name, option in MODELS[model].options.items() if option.required}
 
 
 def test_version(lindley):

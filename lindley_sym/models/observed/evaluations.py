@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq
 from mpmath import mpf
 
 from lindley_sym.input_limits import EVALUATION_SECONDS
-from lindley_sym.numerics.arithmetic import Unsure, Value, add
+from lindley_sym.numerics.arithmetic import HALF, Unsure, Value, add, power
 from lindley_sym.numerics.evaluate import compiled, read_value
 from lindley_sym.numerics.program import Program, as_rational, time_limit
 from lindley_sym.tails.precision import refine, target_bits, to_mpf, working_precision
@@ -150,6 +150,9 @@ class Evaluation:
 def _argument(value: Any) -> Value:
     if isinstance(value, sp.Rational):
         return fmpq(value.p) if value.q == 1 else fmpq(value.p, value.q)
+    # A standard error is often the root of a fraction, which is not worth compiling.
+    if type(value) is sp.Pow and value.exp is sp.S.Half and value.base.is_Rational:
+        return power(_argument(value.base), HALF)
     found: Any = value.ball() if isinstance(value, Evaluation) else read_value(value, "a value")
     if isinstance(found, arb) and found.is_nan():
         raise Unsure

@@ -69,6 +69,14 @@ def test_the_posterior_and_the_bayes_factor_are_exact(table, a, b):
         assert greater.point_null.bayes_factor_10 == close(2 * factor * (1 - null), 1e-6)
 
 
+@pytest.mark.parametrize("y1", range(29, 38))
+def test_a_p_value_and_a_posterior_that_share_a_sum(y1):
+    result = run(y1, 70, 20, 65, alternative="greater")
+    assert result.p_value == close(stats.hypergeom.sf(y1 - 1, 135, 70, y1 + 20))
+    posterior = below(stats.beta(y1 + 1, 71 - y1), stats.beta(21, 46))
+    assert result.posterior_probability == close(posterior, 1e-6)
+
+
 def test_the_score_test_is_pearsons():
     pearson = stats.chi2_contingency([[45, 55], [30, 70]], correction=False).pvalue
     assert run(45, 100, 30, 100, method="score").p_value == close(pearson)
