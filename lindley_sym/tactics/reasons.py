@@ -18,6 +18,7 @@ _WORDS = {
     "induction": "induction",
     _TILTING: "differentiate under the integral sign",
     "differentiation under the integral": "differentiate under the integral sign",
+    "Scheffé's lemma": "the densities converge, and by Scheffé's lemma so do the tails",
     "change of order": "change the order",
     "change of variable": "a substitution",
     "citation": "a standard identity",

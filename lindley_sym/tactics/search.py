@@ -16,7 +16,7 @@ from lindley_sym.kernel import Claim, Context, Fact, Rejected, Unshown, as_claim
 from lindley_sym.kernel.algebra import Reasoner, is_infinite
 from lindley_sym.numerics.program import check_time
 from lindley_sym.symbolic.claims import SIGNS
-from lindley_sym.symbolic.literal import difference
+from lindley_sym.symbolic.literal import difference, is_polynomial
 from lindley_sym.symbolic.terms import free, identity, subterms
 from lindley_sym.tactics.closed_forms import value_of
 from lindley_sym.tactics.existence.convergence import with_convergence, with_side_conditions
@@ -100,7 +100,8 @@ class Search(Prover):
                 self.note(error)
         if (pivot := next(self.pivots(context, mark, free(claim)), None)) is not None:
             # The assumptions may fix the sign, as t < −log q does that of 1 − q exp(t).
-            for sign in (Claim(pivot, ">"), Claim(pivot, "<")) if thorough else ():
+            is_edge = is_polynomial(pivot) and len(context.reasoner().sign_of(pivot)) == 2
+            for sign in (Claim(pivot, ">"), Claim(pivot, "<")) if thorough and not is_edge else ():
                 with suppress(*FAILURES), self.nested("sign"):
                     if looks_true(context, sign):
                         return self.prove(context.using(self.prove(context, sign)), claim)

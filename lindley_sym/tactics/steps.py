@@ -24,7 +24,7 @@ from lindley_sym.symbolic.terms import (
     scope_of,
     with_body,
 )
-from lindley_sym.tactics.groundwork.prover import in_letters, restated
+from lindley_sym.tactics.groundwork.prover import in_cases, in_letters, restated
 from lindley_sym.tactics.groundwork.single_rules import (
     binders,
     derivative,
@@ -247,13 +247,9 @@ def reindexed(path: sp.Expr) -> Tactic:
 
 def cases(pivot: sp.Expr, *by: Justification) -> Tactic:
     """Argue apart for each sign of `pivot`."""
-
-    def tactic(context: Context, claim: Claim) -> Iterator[Fact]:
-        options = (context.assume(Claim(pivot, relation)) for relation in ("<", "=", ">"))
-        branches = [show(case, claim, *by) for case in options if not case.reasoner().is_absurd()]
-        yield kernel.by_cases(context, claim, pivot, *branches)
-
-    return tactic
+    return lambda context, claim: [
+        in_cases(context, claim, pivot, lambda case, goal: show(case, goal, *by))
+    ]
 
 
 def restating(fact: Fact) -> Tactic:

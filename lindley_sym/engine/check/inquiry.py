@@ -62,7 +62,7 @@ class Inquiry:
             self._in_letters: 0.6,
             self._routinely: 0.12,
             self._glance: 0.25,
-            self._probe: 0.1,
+            self._probe: 0.04,
             self._thoroughly: 0.75,
             self._hunt: 0.2,
         }

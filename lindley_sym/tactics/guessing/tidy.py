@@ -1,6 +1,6 @@
 """Writing the kernel's normal form back as a formula that a person would write."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import sympy as sp
@@ -32,7 +32,7 @@ def tidy(reasoner: Reasoner, value: Ratio | sp.Expr) -> sp.Expr:
                 exponent -= weight * reasoner.ratio(GENERATORS[index])
     if not exponent.is_zero:
         parts.append(sp.exp(tidy(reasoner, exponent)))
-    return _merged([reasoner.number(content).expr, *parts])
+    return merged([reasoner.number(content).expr, *parts])
 
 
 def constant(reasoner: Reasoner, value: Ratio, variables: Collection[sp.Symbol]) -> sp.Expr:
@@ -77,7 +77,7 @@ def _polynomial(reasoner: Reasoner, value: Ratio) -> sp.Expr:
     return sp.Add(*(tidy(reasoner, reasoner.ratio(term)) for term in value.top.summands))
 
 
-def _merged(parts: list[sp.Expr]) -> sp.Expr:
+def merged(parts: Iterable[sp.Expr]) -> sp.Expr:
     """One power for each base."""
     exponents: dict[sp.Expr, sp.Expr] = {}
     for part in parts:

@@ -29,19 +29,13 @@ from lindley_sym.symbolic.functions import (
     Tail,
     normal_cdf,
     normal_pdf,
-    student_cdf,
     variables,
 )
 from lindley_sym.symbolic.guesses import substitute
 from lindley_sym.symbolic.notation import Approach, Limit, Named
-from lindley_sym.symbolic.terms import INFINITIES, free, over, range_of, with_body
-from lindley_sym.tactics.groundwork.prover import Prover, chained
-from lindley_sym.tactics.groundwork.single_rules import (
-    from_antiderivative,
-    limit,
-    new_variable,
-    under,
-)
+from lindley_sym.symbolic.terms import INFINITIES, free, over, range_of
+from lindley_sym.tactics.groundwork.prover import Prover
+from lindley_sym.tactics.groundwork.single_rules import from_antiderivative, limit, new_variable
 from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.identities.function_laws import with_shape_raised
@@ -78,7 +72,7 @@ def _moments(tail: Tail) -> tuple[sp.Expr, sp.Expr]:
     if isinstance(tail, BetaTail):
         _, a, b = tail.args
         return a / (a + b), a * b / (a + b) ** 3
-    raise Rejected(f"{tail} is not a gamma or beta tail")
+    return sp.S.Zero, sp.S.One
 
 
 def _leading_root(context: Context, expr: sp.Expr, approach: Approach) -> sp.Expr:
@@ -86,10 +80,10 @@ def _leading_root(context: Context, expr: sp.Expr, approach: Approach) -> sp.Exp
     reasoner = context.reasoner()
     expansion = Expansion(reasoner, approach, 1, 2)
     coefficient, monomial, _ = expansion.lead(expansion.of(expr))
-    if [scale for scale, _ in monomial] != [1]:
+    if any(scale != 1 for scale, _ in monomial):
         raise Rejected(f"{expr} does not behave like a power of {approach[0]}")
-    ((_, power),) = monomial
-    return sp.sqrt(tidy(reasoner, coefficient)) * approach[0] ** (power.expr / 2)
+    power = sp.Add(*(power.expr for _, power in monomial))
+    return sp.sqrt(tidy(reasoner, coefficient)) * approach[0] ** (power / 2)
 
 
 def _factor_signs(context: Context, point: Ratio, approach: Approach) -> Iterator[Claim]:
@@ -163,10 +157,8 @@ def tail_limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
         return limit(context, node)
     if others:
         raise Rejected("the limit is in more than one variable")
-    if isinstance(tail, StudentTail):
-        return _student(search, context, node)
     reasoner = context.reasoner()
-    for place, shape in enumerate(tail.args[1:]):
+    for place, shape in enumerate(() if isinstance(tail, StudentTail) else tail.args[1:]):
         if same_point(reasoner, tends_to(reasoner, shape, approach), sp.S.Zero):
             lower = with_shape_raised(
                 LOWER_TAIL.get(type(tail), type(tail)), place, *map(plain, tail.args)
@@ -175,20 +167,3 @@ def tail_limit(search: Prover, context: Context, node: sp.Expr) -> Fact:
     found = towards_normal(context, tail, approach)
     known = context.using(found.as_integral, found.scheffe, found.area)
     return kernel.deduce(known, equal(node, found.value))
-
-
-def _student(search: Prover, context: Context, node: sp.Expr) -> Fact:
-    """By Scheffé's lemma, as the degrees of freedom grow."""
-    (point, df), u = node.body.args, new_variable("u", context, node)
-    if not free(point).isdisjoint(node.bound_symbols):
-        raise Rejected("the point moves with the degrees of freedom")
-    density, near = student_cdf(u, plain(df)).density(), under(context, node)
-    mass = over(sp.Integral, density, u, *((point, sp.oo) if node.body.upper else (-sp.oo, point)))
-    total = search.routine(near, equal(over(sp.Integral, density, u, -sp.oo, sp.oo), 1))
-    pointwise = limit(context, with_body(node, density))
-    bell = search.value(context, over(sp.Integral, pointwise.claim.right, u, -sp.oo, sp.oo))
-    value = search.value(context, with_body(mass, pointwise.claim.right))
-    exchange = kernel.scheffe(context.using(bell), with_body(node, mass), total, pointwise)
-    same = search.routine(near, equal(node.body, mass))
-    first = kernel.termwise(context.using(exchange), equal(node, exchange.claim.left), same)
-    return chained(context, first, exchange, value)

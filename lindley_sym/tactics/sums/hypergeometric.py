@@ -1,7 +1,7 @@
 """The term of a sum, taken apart into a polynomial, powers and gamma functions. Only a guess."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -15,8 +15,7 @@ from lindley_sym.tactics.guessing.tidy import tidy
 _MAX_DEGREE = 24
 
 
-@dataclass(frozen=True)
-class Recurrence:
+class Recurrence(NamedTuple):
     """A term b(k) with b(k + 1) `below`(k + 1) = b(k) `above`(k)."""
 
     above: sp.Expr

@@ -63,9 +63,11 @@ def sum_value(search: Prover, context: Context, node: sp.Expr) -> Fact:
         return _reflected(search, context, node)
     reasoner, body = under(context, node).reasoner(), plain(body)
     reasoner.require_defined(body)
-    for form in _forms(reasoner, body):
-        with search.attempt():
-            return _hypergeometric(search, context, node, Term(reasoner, form, k))
+    with search.attempt():
+        return _hypergeometric(search, context, node, Term(reasoner, body, k))
+    with search.attempt():
+        if (tidied := tidy(reasoner, body)) != body:
+            return _hypergeometric(search, context, node, Term(reasoner, tidied, k))
     with search.attempt():
         terms = terms_in(body, k)
         if len(terms) == 1 and (terms := _partial_fractions(body, k)) == [body]:
@@ -77,12 +79,6 @@ def sum_value(search: Prover, context: Context, node: sp.Expr) -> Fact:
         with search.attempt():
             return by_telescoping(search, context, node, running)
     return kernel.write_out(context, node)
-
-
-def _forms(reasoner: Reasoner, body: sp.Expr) -> Iterator[sp.Expr]:
-    yield body
-    if (tidied := tidy(reasoner, body)) != body:
-        yield tidied
 
 
 def _partial_fractions(body: sp.Expr, k: sp.Symbol) -> list[sp.Expr]:
@@ -206,11 +202,9 @@ class _Stretches:
 
     def _head(self, node: sp.Expr) -> Fact:
         """The first terms, through the distribution function."""
-        if self.standard.share is None:
-            raise Rejected("the partial sums have no closed form")
+        running = self.whole.claim.right * self.standard.share(self.j)
         halves = kernel.split_range(self.context, node, sp.S.Zero)
         first, others = halves.claim.right.args
-        running = self.whole.claim.right * self.standard.share(self.j)
         values = (
             kernel.write_out(self.context, first),
             by_telescoping(self.search, self.context, others, running),
