@@ -31,7 +31,7 @@ _SHARES = [fmpq(n, 100) for n in (30, 70, 20, 60, 85, 40, 15, 55, 90, 35)]
 _COUNTS = [fmpq(n) for n in (3, 2, 5, 4, 7, 6)]
 _SPECIAL = [fmpq(n, 2) for n in (0, 2, -2, 1, 4, -1, -4, 6, 3, -6, 8)]
 _PATIENCE = 400
-_SOLVING_SECONDS = 0.2
+_SOLVING_SECONDS = 0.3
 # A sum of 10⁷ terms is refused at once, where one of 10⁶ would be begun.
 _POWERS = (1, 2, 3, 7, 12, 30, 100, 400)
 # The ends of a range at some point. An infinite one is None.
@@ -77,16 +77,22 @@ def _enclosed(formula: sp.Expr, point: Point) -> fmpq | arb:
         return exact(compiled(formula).enclose(point)[0])
 
 
-def roots(formula: sp.Expr, x: sp.Symbol, others: Point, seconds: float = 0) -> list[sp.Expr]:
-    """Guesses at the real zeros in `x`. SymPy has `seconds` to find what is not evident."""
+def roots(formula: sp.Expr, x: sp.Symbol, others: Point, solving: bool = False) -> list[sp.Expr]:
+    """Guesses at the real zeros in `x`: the evident ones or, if `solving`, SymPy's."""
     if formula.has(*BINDERS):
         return []
     with suppress(Exception):  # SymPy fails in many ways.
-        found = list(zeros(formula, x, others))
-        if not found and seconds and not is_polynomial(in_x := plain(formula, others)):
-            found = list(solutions(in_x, x, sp.S.Zero, seconds))
+        solved = (root.xreplace(others) for root in _solved(formula, x)) if solving else None
+        found = solved or zeros(formula, x, others)
         return [root for root in found if root.is_Rational or sign_at(root, {}) is not None]
     return []
+
+
+@lru_cache(maxsize=256)
+def _solved(formula: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    if is_polynomial(formula):
+        return []
+    return list(solutions(plain(formula), x, sp.S.Zero, _SOLVING_SECONDS))
 
 
 class Sampler:
@@ -214,11 +220,9 @@ class Sampler:
             loose = [x for x in reversed(self.order) if equation.has(x) and x not in fixed]
             # A real variable can take any root, where a whole one mostly cannot.
             loose.sort(key=lambda x: self.ranges[x].whole)
-            tries = [(x, 0.0) for x in loose]
-            tries += [(x, _SOLVING_SECONDS) for x in loose[: self.patience >= _PATIENCE]]
-            for x, seconds in tries:
+            for solving, x in product((False, True)[: 1 + (self.patience >= _PATIENCE)], loose):
                 others = {y: value for y, value in point.items() if y != x}
-                if found := roots(equation, x, others, seconds):
+                if found := roots(equation, x, others, solving):
                     point[x] = self.random.choice(found)
                     break
             fixed = fixed | {y: point[y] for y in loose}
