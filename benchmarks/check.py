@@ -1,13 +1,13 @@
 """How many steps `check` decides, and how fast, beside SymPy's `simplify` on the same equalities.
 
-Every third step is timed, or all of them with --all. Times are processor seconds, the search's
-own process included.
+Every third step is timed, or all of them with --all. Times are by the clock, so the machine
+should be idle. Both run in a process that is kept from one step to the next.
 """
 
-import os
 import re
 import statistics
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,16 +18,18 @@ from lindley_sym import Undecided, check
 from lindley_sym.models.declarations import read_range
 from lindley_sym.numerics.convert import parse
 from lindley_sym.symbolic.notation import Limit
-from lindley_sym.tactics.budget.searches import within
+from lindley_sym.tactics.budget.searches import stream
 
 HERE = Path(__file__).parent
 SETS = {
     "textbook": HERE.parent / "tests/engine/check/steps.txt",
     "harder": HERE / "check_steps.txt",
+    "untuned": HERE / "check_untuned.txt",
 }
 DECLARATION = re.compile(r"([\w ]+): ([(\[].*?, .*?[)\]]|[a-z ]+)")
 NOT_A_NUMBER = re.compile("function|vector|matrix|definite")
-SECONDS = 30 if "--all" in sys.argv else 4
+# What SymPy is given for a step: as long as `check` takes to give one up.
+SECONDS = 3
 
 
 class Case(NamedTuple):
@@ -48,10 +50,10 @@ def cases(path: Path) -> Iterator[Case]:
 
 
 def ours(case: Case) -> str:
-    return check(case.steps, case.assume, conditions=case.conditions, timeout=SECONDS).verdict
+    return check(case.steps, case.assume, conditions=case.conditions).verdict
 
 
-def simplified(case: Case) -> str:
+def simplified(case: Case) -> Iterator[str]:
     """SymPy can only say that a difference is 0, and knows only the signs of its symbols."""
     symbols = {}
     for name, kind in case.assume.items():
@@ -63,24 +65,25 @@ def simplified(case: Case) -> str:
     try:
         gap = (parse(case.steps[0]) - parse(case.steps[1])).xreplace(symbols)
         gap = gap.replace(Limit, lambda body, to: sp.Limit(body, to[0], to[1]))
-        return "proved" if sp.simplify(gap.doit()) == 0 else "undecided"
+        yield "proved" if sp.simplify(gap.doit()) == 0 else "undecided"
     except Exception:
-        return "undecided"
+        yield "undecided"
 
 
 def peer(case: Case) -> str:
     try:
-        return within(SECONDS / 2, simplified, case)
+        (verdict,) = stream(SECONDS, simplified, case, warm=True)
     except Undecided:
         return "undecided"
+    return verdict
 
 
 def row(name: str, chosen: list[Case], decide: Callable[[Case], str]) -> str:
     times, verdicts = [], []
     for case in chosen:
-        start = sum(os.times()[:4])
+        start = time.perf_counter()
         verdicts.append(decide(case))
-        times.append(sum(os.times()[:4]) - start)
+        times.append(time.perf_counter() - start)
     right = sum(found == case.verdict for found, case in zip(verdicts, chosen, strict=True))
     wrong = len(chosen) - right - verdicts.count("undecided")
     median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
@@ -89,6 +92,9 @@ def row(name: str, chosen: list[Case], decide: Callable[[Case], str]) -> str:
 
 
 def main() -> None:
+    next(
+        simplified(Case("", ["Integral(x, (x, 0, 1))", "gamma(y)"], {}, []))
+    )  # Load SymPy's parts.
     print("| steps | number | right | wrong | median (s) | 90th percentile (s) | total (s) |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     chosen = {
@@ -98,12 +104,11 @@ def main() -> None:
         print(row(f"{name}: `check`", some, ours), flush=True)
     equalities = [
         case
-        for case in chosen["textbook"]
+        for case in chosen["untuned"]
         if case.steps[1][0] not in "<>" and not any(map(NOT_A_NUMBER.search, case.assume.values()))
     ]
-    simplified(Case("", ["Integral(x, (x, 0, 1))", "gamma(y)"], {}, []))  # Load SymPy's modules.
-    print(row("textbook equalities: `check`", equalities, ours), flush=True)
-    print(row("textbook equalities: SymPy `simplify`", equalities, peer))
+    print(row("untuned equalities: `check`", equalities, ours), flush=True)
+    print(row("untuned equalities: SymPy `simplify`", equalities, peer))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -16,8 +17,9 @@ from lindley_sym.kernel import Claim, Context, Rejected
 from lindley_sym.kernel.lemmas import identities
 from lindley_sym.models.declarations import read_assumptions
 from lindley_sym.numerics.convert import parse
-from lindley_sym.numerics.program import OutOfTime
+from lindley_sym.numerics.program import OutOfTime, time_left, time_limit
 from lindley_sym.syntax.toml_files import Section
+from lindley_sym.tactics.budget import workers
 from lindley_sym.tactics.budget.searches import each_within, stream, within
 from lindley_sym.tactics.budget.shares import share
 from lindley_sym.tactics.budget.transport import pack, unpack
@@ -106,6 +108,48 @@ def test_a_fresh_interpreter_is_kept_until_it_fails():
         first, second, third = pool.submit(pids).result()
     assert first == second != third
     assert is_gone(first)
+
+
+def about_this_process():
+    yield os.getpid(), time_left()
+
+
+def warm_worker():
+    ((pid, seconds),) = stream(60, about_this_process, warm=True)
+    return pid, seconds
+
+
+@pytest.fixture
+def forks():
+    if sys.platform != "linux" or threading.active_count() > 1:
+        pytest.skip("workers are not forks here")
+    workers._close_spares()
+
+
+@pytest.mark.usefixtures("forks")
+def test_a_warm_fork_is_used_again_and_keeps_nothing_of_its_parents():
+    reading, writing = os.pipe()
+    with time_limit(30):
+        first, _ = warm_worker()
+    os.close(writing)
+    os.set_blocking(reading, False)
+    assert os.read(reading, 1) == b""
+    os.close(reading)
+    second, seconds = warm_worker()
+    assert first == second != within(60, os.getpid)
+    assert seconds > 30
+
+
+@pytest.mark.usefixtures("forks")
+def test_an_idle_fork_leaves_and_is_replaced(monkeypatch):
+    monkeypatch.setattr(workers, "_WARM_SECONDS", 0.05)
+    first, _ = warm_worker()
+    deadline = time.monotonic() + 20
+    while not is_gone(first) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert is_gone(first)
+    assert warm_worker()[0] != first
+    workers._close_spares()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="looks in /proc")

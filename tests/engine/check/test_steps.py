@@ -1,4 +1,4 @@
-"""Steps from statistics textbooks and students' slips, each with a verdict worked out by hand."""
+"""Steps from statistics textbooks and students' slips, each with a model-labelled verdict."""
 
 from pathlib import Path
 
@@ -109,6 +109,14 @@ def test_derivatives(coefficients, function, slip):
 )
 def test_a_derivative_is_not_refuted_where_the_domain_ends(steps, kind):
     assert verdict(steps, {"x": kind}) != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("equation", "root"), [("sqrt(x) + x = 6", 4), ("3/x = 2/(1 - x)", sp.Rational(3, 5))]
+)
+def test_a_wrong_solution_is_refuted_at_the_right_one(equation, root):
+    *_, (_, found) = decide(read_derivation([equation, "x = 2"], {"x": "positive"}), patient=True)
+    assert found.point == {"x": root}
 
 
 def test_a_limit_through_even_numbers_is_refused():
