@@ -66,7 +66,9 @@ def area(context: Context, node: sp.Expr, shape: Shape) -> Fact:
     values = {_MASS: shape.mass, **dict(zip(_ARGUMENTS, family.parameters, strict=False)), **cuts}
     known = kernel.instantiate(context, _in_letters(family.family, *cuts), values, tidy=False)
     standard, value = known.claim.left, shape.mass * family.between(*ends)
-    moved = kernel.change_variable(context.using(known), standard, node, shape.variable)
+    # Its existence alone, since the rule would otherwise first learn the long value.
+    exists = show(context, equal(standard, standard), known)
+    moved = kernel.change_variable(context.using(exists), standard, node, shape.variable)
     same = show(context, equal(node, standard), moved)
     return kernel.join(context, same, known, show(context, equal(known.claim.right, value)))
 
