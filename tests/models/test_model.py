@@ -112,6 +112,13 @@ def test_a_posterior_that_starts_at_the_larger_of_two_values():
 
 
 @pytest.mark.slow
+def test_a_total_whose_closed_form_has_no_evident_sign():
+    below = Model(parameters=["m"], data=["y ~ normal(sqrt(m), 1)"]).probability("m <= 4")
+    part, whole = (integrate.quad(lambda u: u * stats.norm.pdf(1 - u), 0, b)[0] for b in (2, 30))
+    assert close(below.evaluate({"y": 1}), part / whole)
+
+
+@pytest.mark.slow
 def test_a_covariate_has_a_new_value_in_a_prediction():
     data, x = ["y[i] ~ normal(b*x[i], 1) for i in 1..n"], np.arange(6)
     model = Model(parameters=["b"], data=data, assume={"x": "real"})

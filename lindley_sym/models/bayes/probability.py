@@ -1,6 +1,7 @@
 """The posterior of a parameter, and the probability that it lies on one side of a formula."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -36,6 +37,7 @@ from lindley_sym.symbolic.literal import quotient
 from lindley_sym.symbolic.terms import free, range_of
 from lindley_sym.syntax.writing import typed
 from lindley_sym.tactics.calc import Calc
+from lindley_sym.tactics.groundwork.single_rules import under
 from lindley_sym.tactics.steps import show
 
 _BAYES = "By Bayes' theorem,"
@@ -193,8 +195,12 @@ def _cut(interval: Interval, cuts: Cuts) -> Interval:
 
 
 def _positive(work: Working, value: Fact) -> Fact:
-    """From the value as it is written, whose sign the normal form can hide."""
-    return kernel.join(work.context, value, show(work.context, Claim(value.claim.right, ">")))
+    """An integral's sign, from its value as that is written, or else from its integrand."""
+    context, node = work.context, value.claim.left
+    with suppress(Rejected):
+        return kernel.join(context, value, show(context, Claim(value.claim.right, ">")))
+    pointwise = show(under(context, node), Claim(range_of(node).body, ">"))
+    return kernel.termwise(context.using(value), Claim(node, ">"), pointwise)
 
 
 def _by_bayes(

@@ -22,7 +22,7 @@ from lindley_sym.models.reading.fields import (
 from lindley_sym.models.reading.laws import is_random, law_of, statement_of
 from lindley_sym.models.reading.priors import PriorReader
 from lindley_sym.models.reading.ranges import adopted, meeting, solved
-from lindley_sym.models.reading.specification import Observation, Specification, forgetting
+from lindley_sym.models.reading.specification import Factor, Observation, Specification, forgetting
 from lindley_sym.symbolic.guesses import evaluated
 from lindley_sym.symbolic.literal import inert
 from lindley_sym.symbolic.notation import Each, Element
@@ -145,21 +145,19 @@ class _Reader:
 
     def specification(self) -> Specification:
         fields, parameters = self.fields, self.parameters
-        null = prior = None
+        null = None
         if "null" in fields:
             with fields.reading("null") as value:
                 null = self.read_null(value)
             self.formulas["null"] += null.left, null.right
         size = fields.variable("size") if "size" in fields else None
         known, of_data = self.assumptions()
-        for observation in self.data.values() if "data" in fields else ():
-            with fields.reading("data"):
-                known = self.allowing(known, observation)
-        wide = known
-        if "prior" in fields:
-            with fields.reading("prior"):
-                known, prior = self.priors.factors(known)
-        # A density of the user's own may be one only inside the prior's support.
+        try:
+            wide = self.allowing(known)
+        except InputError:
+            wide = self.allowing(self.inside_prior(known)[0])
+        known, prior = self.inside_prior(wide)
+        # A density of the user's own, too, may be one only inside the prior's support.
         is_narrowed = known != wide and not self.are_densities(wide) and self.are_densities(known)
         allowed = self.ranges(known if is_narrowed else wide)
         constants, varying = forgetting(known, parameters), {*parameters, *self.data}
@@ -227,12 +225,21 @@ class _Reader:
             known = known.declaring(x, Range(known.ranges[x].low, known.ranges[x].high))
         return known, of_data
 
-    def allowing(self, known: Assumptions, observation: Observation) -> Assumptions:
-        index, count = observation.index, observation.count
-        if index is None:
-            return meeting(known, observation.needs, self.parameters)
-        known = meeting(known, [integer(count), Claim(count, ">=", 1)], self.parameters)
-        return meeting(known, observation.needs, self.parameters, observation.indices.claims(index))
+    def allowing(self, known: Assumptions) -> Assumptions:
+        """Narrowed until the data have their distributions."""
+        for each in self.data.values() if "data" in self.fields else ():
+            rows = [] if each.index is None else each.indices.claims(each.index)
+            size = [integer(each.count), Claim(each.count, ">=", 1)] * bool(rows)
+            with self.fields.reading("data"):
+                known = meeting(known, size, self.parameters)
+                known = meeting(known, each.needs, self.parameters, rows)
+        return known
+
+    def inside_prior(self, known: Assumptions) -> tuple[Assumptions, tuple[Factor, ...] | None]:
+        if "prior" not in self.fields:
+            return known, None
+        with self.fields.reading("prior"):
+            return self.priors.factors(known)
 
     def are_densities(self, known: Assumptions) -> bool:
         return all(

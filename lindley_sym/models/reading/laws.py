@@ -8,7 +8,7 @@ import sympy as sp
 
 from lindley_sym.choices import choose, plain_spelling
 from lindley_sym.errors import InputError
-from lindley_sym.kernel import Claim, integer
+from lindley_sym.kernel import Claim, equal, integer
 from lindley_sym.models.distributions import FAMILIES, Count
 from lindley_sym.models.reading.specification import Law
 from lindley_sym.symbolic.terms import instance, literally
@@ -33,7 +33,7 @@ def law_of(name: str, arguments: list[sp.Expr], x: sp.Expr) -> Law:
     general, values = FAMILIES[name](*slots), dict(zip(slots, arguments, strict=True))
     low, high = (literally(end, values) for end in general.support)
     needs = [Claim(condition, ">") for condition in general.conditions]
-    needs += map(integer, general.integers)
+    needs += *map(integer, general.integers), *(equal(slot, slot) for slot in slots)
     density = literally(general.density(point), {point: x, **values})
     needed = tuple(instance(claim, values) for claim in needs)
     return Law(x, density, (low, high), isinstance(general, Count), name, tuple(arguments), needed)

@@ -8,7 +8,7 @@ from itertools import combinations
 import sympy as sp
 
 from lindley_sym.errors import InputError
-from lindley_sym.kernel import Claim, Context, Rejected, equal
+from lindley_sym.kernel import Claim, Context, Rejected, Unshown, equal
 from lindley_sym.kernel.algebra import tends_to
 from lindley_sym.models.bayes.squares import signed, strict_sign
 from lindley_sym.models.reading.specification import Ranges, in_ranges
@@ -90,8 +90,8 @@ def _narrowings(
         yield _with(known, subject, need)
     if need.relation == INTEGER:
         return
-    gap = evaluated(difference(*need.sides))
-    if len(unknown) == 1 and not gap.has(Element):
+    gap = evaluated(difference(*(_lacking(known, need) if need.relation == "=" else need).sides))
+    if len(unknown) == 1 and unknown[0] in free(gap) and not gap.has(Element):
         with suppress(Rejected):
             root = inverse(gap, unknown[0], sp.S.Zero)
             if root.is_finite is not False:
@@ -109,6 +109,15 @@ def _narrowings(
                 yield narrower
     if not unknown and not gap.has(Element):
         yield known.given(need)
+
+
+def _lacking(known: Assumptions, need: Claim) -> Claim:
+    """What a formula needs in order to have a value."""
+    try:
+        known.context.reasoner().require(need)
+    except Unshown as error:
+        return error.condition
+    return need
 
 
 def _with(known: Assumptions, x: sp.Symbol, claim: Claim) -> Assumptions:
