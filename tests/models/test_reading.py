@@ -25,6 +25,7 @@ SAMPLE = {
         ("y ~ normal(log(a), 1)", [], {}, (0, sp.oo)),
         ("y ~ normal(sqrt(a - 3), 1)", [], {}, (3, sp.oo)),
         ("y ~ normal(1/a, 1)", ["a ~ gamma(2, 1)"], {}, (0, sp.oo)),
+        ("y ~ bernoulli(a/(1 + a))", [], {}, (0, sp.oo)),
         ("y ~ poisson(exp(a))", [], {}, (-sp.oo, sp.oo)),
         ("y ~ poisson(a)", ["a ~ uniform(1, 3)"], {}, (1, 3)),
         ("y ~ poisson(a)", ["log(a) ~ normal(0, 1)"], {}, (0, sp.oo)),
@@ -52,6 +53,9 @@ def test_a_range_is_all_that_the_distributions_allow(data, prior, assume, ends):
         ({"data": ["y ~ poisson(mu + sigma)"]}, "data: the distribution needs"),
         ({"data": ["y ~ normal(mu, 4 - sigma^2)"]}, "data: the distribution needs"),
         ({"data": ["y ~ normal(1/mu, sigma)"]}, "needs 1/mu to have a value"),
+        # These hold on two intervals, and neither is to be chosen in silence.
+        ({"data": ["y ~ normal(mu, 2 + 1/sigma)"]}, "data: the distribution needs"),
+        ({"data": ["y ~ normal(log(mu^2 - 1), sigma)"]}, "data: the distribution needs"),
         ({"likelihood": "exp(-mu^2/sigma)"}, "either data"),
         ({"prior": ["mu ~ normal(y, 1)"]}, "prior: this cannot depend on the data"),
         ({"prior": ["mu ~ poisson(1)"]}, "distribution of counts"),

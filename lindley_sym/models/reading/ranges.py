@@ -1,9 +1,9 @@
 """The ranges that a model's distributions leave to its variables, and what holds within them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import sympy as sp
 
@@ -22,13 +22,15 @@ from lindley_sym.tactics.guessing.algebra import plain
 from lindley_sym.tactics.guessing.equations import inverse
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.sampling.assumptions import KINDS, Assumptions, Range
+from lindley_sym.tactics.sampling.points import Point, Sampler, holds_at, sign_at
 
+_POINTS = 12
 _USUAL = (KINDS["positive"], Range(-sp.S.One, sp.S.One), Range(sp.S.Zero, sp.S.One))
 
 
 def meeting(
     known: Assumptions,
-    needs: Iterable[Claim],
+    needs: Sequence[Claim],
     parameters: Collection[sp.Symbol],
     within: Iterable[Claim] = (),
 ) -> Assumptions:
@@ -48,7 +50,8 @@ def meeting(
                 (new.high, "below", Range(new.high, old.high)),
             ):
                 if end not in (old.low, old.high) and (
-                    gives(narrower.declaring(x, beyond), need)
+                    _has_point(narrower.declaring(x, beyond), needs)
+                    or gives(narrower.declaring(x, beyond), need)
                     or not _gives_out(narrower.context.assume(*within), need, (x, end, side))
                 ):
                     return False
@@ -65,6 +68,18 @@ def meeting(
                 )
             known = found
     return known
+
+
+def _has_point(known: Assumptions, needs: Sequence[Claim]) -> bool:
+    """Whether one is found that meets every need, as a = 1 does for 2 + 1/a > 0."""
+
+    def holds(need: Claim, point: Point) -> bool:
+        is_value = need.relation == "="
+        return sign_at(need.left, point) is not None if is_value else holds_at(need, point)
+
+    known = known.about(x for need in needs for x in free(need))
+    points = () if known.lists else islice(Sampler(known).ordinary(), _POINTS)
+    return any(all(holds(need, point) for need in needs) for point in points)
 
 
 def _gives_out(context: Context, need: Claim, approach: Approach) -> bool:

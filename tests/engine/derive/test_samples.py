@@ -166,3 +166,12 @@ def test_two_models_have_labels_of_their_own_and_a_substitution_is_spelled_out()
     )
     assert not set.intersection(*({x for x in each if "lemma" not in x} for each in labels))
     assert "Put ρ = a/b in place of a" in first.render()
+
+
+def test_the_summary_prints_a_counterexample_a_cut_posterior_and_a_bayes_factor():
+    model = {"parameters": ["p"], "data": ["y ~ binomial(4, p)"]}
+    cut = " ".join(str(derive(model, prior=["p ~ uniform(0, 3/4)"], null="p <= 1/2")).split())
+    assert "beta(y + 1, 5 − y), cut to (0, 3/4)" in cut
+    assert "Certified to differ at y =" in cut
+    point = derive(model, prior=["p ~ beta(1, 1)"], null="p = 1/2", at={"y": 2})
+    assert re.search(r"Bayes factor for the null +1\.8750", str(point))
