@@ -33,7 +33,8 @@ def number(value: Any, name: str, infinite: bool = False) -> sp.Expr:
         raise InputError(f"{name} is missing")
     if isinstance(value, sp.Expr) and _is_root(value):
         return value
-    if type(plain := read_number(value, name)) is fmpq:
+    plain: Any = read_number(value, name)
+    if type(plain) is fmpq:
         if plain.height_bits() > MAX_EXACT_DIGITS * 3.33:
             raise InputError(f"{name} has more than the limit of {MAX_EXACT_DIGITS:,} digits")
         return as_rational(plain)

@@ -13,17 +13,6 @@ from lindley_sym.data.options import Option
 _WORKED = Option("", "Show each formula, the numbers put in, and the result.")
 
 
-class _Model(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """--predictors takes every word up to the next option."""
-        spelled: list[str] = []
-        for word in args:
-            if spelled[-2:-1] == ["--predictors"] and not word.startswith("-"):
-                spelled.append("--predictors")
-            spelled.append(word)
-        return super().parse_args(ctx, spelled)
-
-
 def _command(model: str) -> typer.Typer:
     entry = MODELS[model]
 
@@ -37,10 +26,28 @@ def _command(model: str) -> typer.Typer:
 
     # The mark keeps the example's lines as they are.
     help = f"{entry.help}\n\n\b\nExample:\n  lindley compare {model} {entry.example}"
-    return single_command(model, command, help=help, cls=_Model)
+    return single_command(model, command, help=help)
 
 
-app = lazy_group(MODELS, _command, name="compare", subcommand_metavar="MODEL [OPTIONS]")
+class _Listed(TyperCommand):
+    """A model in the list of them. Its options are built only when its arguments are to be read."""
+
+    def make_context(self, info_name: Any, args: list[str], *rest: Any, **settings: Any) -> Any:
+        spelled: list[str] = []
+        for word in args:
+            # --predictors takes every word up to the next option.
+            if spelled[-2:-1] == ["--predictors"] and not word.startswith("-"):
+                spelled.append("--predictors")
+            spelled.append(word)
+        command = typer.main.get_command(_command(str(self.name)))
+        return command.make_context(info_name, spelled, *rest, **settings)
+
+
+def _listed(model: str) -> typer.Typer:
+    return single_command(model, lambda: None, help=MODELS[model].help, cls=_Listed)
+
+
+app = lazy_group(MODELS, _listed, name="compare", subcommand_metavar="MODEL [OPTIONS]")
 
 
 @app.callback(invoke_without_command=True)
