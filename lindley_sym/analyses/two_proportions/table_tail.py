@@ -64,10 +64,12 @@ def _term_by_term(a: int, b: int, c: int, d: int, bits: int) -> arb:
     losses = accumulate(count(1 - b - c, 2), initial=b * c)
     gains = accumulate(count(a + d + 3, 2), initial=(a + 1) * (d + 1))
     term, total = 1 << bits, 0
-    for steps, loss, gain in zip(count(1), losses, gains):  # noqa: B007
+    for loss, gain in zip(losses, gains, strict=False):
         total += term
         if not (term := term * loss // gain):
             break
+    # The last gain is (a + steps)(d + steps).
+    steps = (math.isqrt((a - d) ** 2 + 4 * gain) - a - d) // 2
     return arb(total, steps * (steps + gain // (gain - loss) + 1)) / (1 << bits)
 
 
