@@ -128,12 +128,10 @@ class Typesetter:
 
     def display(self, first: Formula, rows: Sequence[Row]) -> Display:
         room = self.width - _MARGIN - _RELATION
-        lead = self.box(first, UNICODE).width + 1
+        lead = self.box(first, UNICODE).width + 1 if self.format in ("", "text") else 0
         widths = (lead + self.box(row.formula, UNICODE).width for row in rows)
         hangs = lead <= _SHORT_START or all(width <= _COLUMNS for width in widths)
-        short = (
-            bool(rows) and (hangs or self.format != "text") and self._is_short(first, rows, room)
-        )
+        short = (hangs or self.format != "text") and self._is_short(first, rows, room)
         hangs &= short
         left = room - (self.box(first, LATEX).width if short else _MARGIN)
         columns = _COLUMNS - (lead if hangs else 2)
@@ -148,8 +146,8 @@ class Typesetter:
     def _is_short(self, first: Formula, rows: Sequence[Row], room: float) -> bool:
         """A short start shares its line with the first step, unless that would break a formula."""
         start = self.box(first, LATEX).width
-        if start < _RELATION or (len(rows) > 1 and start >= _SHORT_START):
-            return start < _RELATION
+        if not rows or start < _RELATION or (len(rows) > 1 and start >= _SHORT_START):
+            return bool(rows) and start < _RELATION
         spare = room - start - _REASON * any(row.reason for row in rows)
         return all(self.box(row.formula, LATEX).width <= spare for row in rows)
 
