@@ -24,7 +24,7 @@ from lindley_sym.tactics.groundwork.prover import (
     in_letters,
 )
 from lindley_sym.tactics.groundwork.single_rules import binders, new_variable, under
-from lindley_sym.tactics.guessing.algebra import gap_of, plain
+from lindley_sym.tactics.guessing.algebra import gap_of, is_polynomial_in, line, plain
 from lindley_sym.tactics.guessing.equations import inverse
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.inequalities.data import arbitrary_terms
@@ -189,17 +189,20 @@ class _Along:
             doubtful = [f for f in doubtful if reasoner.sign_of(f) not in settled]
         if relation == "=" or len(doubtful) != 1:
             return self.easily_or_so(context, Claim(slope, relation))
-        core = self._with_logarithm_alone(reasoner, doubtful[0])
+        core = self._with_a_term_alone(reasoner, doubtful[0])
         weight = slope / core
         goal = Claim(core, MIRRORED[relation] if -1 in reasoner.sign_of(weight) else relation)
         sign = self.easily_or_so(context, goal)
         return by_way_of(context, Claim(slope, relation), inert(sp.Mul, weight, core), [], [sign])
 
-    def _with_logarithm_alone(self, reasoner: Reasoner, expr: sp.Expr) -> sp.Expr:
-        """`expr` over the weight of a logarithm in it, which the next derivative then removes."""
-        logarithms = [t for t in subterms(expr) if type(t) is sp.log and self.x in free(t)]
-        for logarithm in logarithms[:1]:
-            weight = plain(expr, {logarithm: (mark := sp.Dummy(real=True))}).diff(mark)
-            if mark not in free(weight) and reasoner.sign_of(weight) in ({1}, {-1}):
-                return expr / weight
-        return expr
+    def _with_a_term_alone(self, reasoner: Reasoner, expr: sp.Expr) -> sp.Expr:
+        """`expr` over a weight, such that the next derivative removes a logarithm or a term."""
+        moving = [t for t in subterms(expr) if self.x in free(t)]
+        weight = sp.S.One
+        if logarithm := next((t for t in moving if type(t) is sp.log), None):
+            with suppress(Rejected):
+                weight, _ = line(plain(expr, {logarithm: (mark := sp.Dummy(real=True))}), mark)
+        elif any(t.is_Pow and self.x in free(t.base) and free(t.exp) for t in moving):
+            weight = sp.Add(*(t for t in sp.Add.make_args(expr) if is_polynomial_in(t, self.x)))
+        is_useful = self.x in free(weight) and reasoner.sign_of(weight) in ({1}, {-1})
+        return expr / weight if is_useful else expr

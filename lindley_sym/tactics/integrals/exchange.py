@@ -161,12 +161,11 @@ def _statistics(shape: sp.Expr, x: sp.Symbol) -> Iterator[tuple[sp.Expr, int]]:
 def has_log_moments(node: sp.Expr, body: sp.Expr) -> bool:
     """Whether it is of the kind that `log_moment` is for, and antiderivatives are not."""
     _, x, low, high = range_of(node)
-    shapes = (apart_from(term, x)[1] for term in terms_in(body, x))
     whole = all(end in (*INFINITIES, 0, 1) for end in (low, high))
-    kernel_like = any(p.is_Pow and not p.exp.is_Integer for p in body.atoms(sp.Pow)) or body.has(
-        sp.exp
-    )
-    return whole and kernel_like and any(any(_statistics(shape, x)) for shape in shapes)
+    has_root = any(not power.exp.is_Integer for power in body.atoms(sp.Pow))
+    if not whole or not (body.has(sp.exp) or (has_root and body.has(sp.log))):
+        return False
+    return any(any(_statistics(apart_from(term, x)[1], x)) for term in terms_in(body, x))
 
 
 def log_moment(search: Prover, context: Context, node: sp.Expr, body: sp.Expr) -> Fact:
