@@ -20,6 +20,7 @@ from lindley_sym.symbolic.terms import (
     literally,
     nodes,
     operands,
+    over,
     range_of,
     scope_of,
     subterms,
@@ -36,13 +37,7 @@ from lindley_sym.tactics.groundwork.single_rules import (
 )
 from lindley_sym.tactics.guessing.algebra import by_shape, plain, rewritten_by, terms_in
 from lindley_sym.tactics.guessing.tidy import tidy
-from lindley_sym.tactics.integrals.definite import (
-    direction,
-    first_break,
-    integral_value,
-    split,
-    turned,
-)
+from lindley_sym.tactics.integrals.definite import direction, first_break, integral_value, split
 from lindley_sym.tactics.integrals.exchange import (
     by_opening_a_tail,
     has_log_moments,
@@ -133,7 +128,8 @@ def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
         if (order := direction(search, context, node)) == 0:
             return kernel.write_out(context, node)
         if order < 0:
-            value = search.value(context, turned(node))
+            body, x, low, high = range_of(node)
+            value = search.value(context, over(sp.Integral, body, x, high, low))
             return resolved(context, kernel.reverse(context.using(value), node), [value])
     reasoner.require_ordered(node)
     if type(node) in DISCRETE and is_short(reasoner, node):
@@ -146,7 +142,8 @@ def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
         return split(search, context, node, middle)
     nested = [part for part in binders(body) if not is_about_data(part)]
     with search.attempt():
-        if nested and _is_better_swapped(node, nested):
+        # The integral of a sum is taken term by term.
+        if type(node) is sp.Integral and [type(part) for part in nested] == [sp.Sum]:
             return in_other_order(search, context, node)
     with search.attempt():
         if fact := _from_inside(search, context, node, inner):
@@ -163,11 +160,6 @@ def _over_a_range(search: Prover, context: Context, node: sp.Expr) -> Fact:
     if inside.is_defined(body) and inside.normal(body).is_zero:
         return search.linear(context, node, [])
     return (sum_value if type(node) is sp.Sum else _integral)(search, context, node)
-
-
-def _is_better_swapped(node: sp.Expr, nested: list[sp.Expr]) -> bool:
-    """The integral of a sum is taken term by term."""
-    return type(node) is sp.Integral and [type(part) for part in nested] == [sp.Sum]
 
 
 def _spread(search: Prover, context: Context, node: sp.Expr) -> Fact:

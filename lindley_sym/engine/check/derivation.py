@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -25,16 +25,14 @@ _DECIMAL = re.compile(r"(?<![\w.])\d{1,20}\.\d{1,20}(?![\w.])")
 _TABLES = ("assume", "define", "latex", "worksheet")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """One chain of formulas, and the words before it."""
 
     prose: str
     lines: tuple[Line, ...]
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(NamedTuple):
     """Where an answer file's `lines` stand on its worksheet, and which of them are `blanks`."""
 
     theorem: str
@@ -64,7 +62,7 @@ class Derivation:
     def with_formulas(self, formula_of: Callable[[Line], Any]) -> "Derivation":
         def changed(passage: Passage) -> Passage:
             lines = (replace(line, formula=formula_of(line)) for line in passage.lines)
-            return replace(passage, lines=tuple(lines))
+            return Passage(passage.prose, tuple(lines))
 
         return replace(self, passages=tuple(map(changed, self.passages)))
 

@@ -127,9 +127,7 @@ def _explicit(assumptions: Assumptions, node: sp.Expr) -> sp.Expr:
     if args[0] in INFINITIES and isinstance(node, sp.exp | sp.atan | sp.erf | Tail):
         u = fresh("u", node, *assumptions.ranges)
         return Limit(inert(type(node), u, *args[1:]), (u, args[0], "both"))
-    if tuple(args) == node.args:
-        return node
-    return sp.Tuple(*args) if type(node) is sp.Tuple else inert(type(node), *args)
+    return node if tuple(args) == node.args else inert(type(node), *args)
 
 
 def _as_end(assumptions: Assumptions, end: sp.Expr) -> sp.Expr:

@@ -119,15 +119,13 @@ class Inquiry:
             raise
         except MemoryError:
             self._obstacle = "the search ran out of memory"
-        except Exception:  # SymPy fails in many ways. It only ever guesses, so nothing is lost.
+        except Exception:  # The kernel refused, or SymPy failed, which only ever guesses.
             pass
         del self._efforts[effort]
         return found
 
     def _in_letters(self, _: float) -> Fact | None:
-        with suppress(Rejected):
-            return self.proof(partial(by_generalising, self.search))
-        return None
+        return self.proof(partial(by_generalising, self.search))
 
     def _routinely(self, _: float) -> Fact | None:
         try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -33,8 +33,7 @@ _DECIMAL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Rounded:
+class Rounded(NamedTuple):
     """A decimal as it was typed: it stands for whatever lies within `margin` of `value`."""
 
     value: sp.Rational

@@ -82,7 +82,7 @@ def _local(node: sp.Basic) -> Iterator[Repair]:
     for place, part in enumerate(node.args):
         for words, mended in (*_changes(node, place), *_local(part)):
             args = (*node.args[:place], mended, *node.args[place + 1 :])
-            yield words, sp.Tuple(*args) if type(node) is sp.Tuple else inert(type(node), *args)
+            yield words, inert(type(node), *args)
 
 
 def _changes(node: sp.Basic, place: int) -> Iterator[Repair]:

@@ -61,10 +61,6 @@ def _with_denominator_shown(side: sp.Expr) -> sp.Expr:
 
 
 def _lettered(node: sp.Expr, letters: Mapping[sp.Expr, sp.Symbol]) -> sp.Expr:
-    if isinstance(node, BINDERS):
-        body, variables, ends = scope_of(node)
-        body, *moved = (_lettered(part, letters) for part in (body, *ends))
-        return rebind(node, body, variables, tuple(moved))
     if not node.args:
         return letters.get(node, node)
     return inert(type(node), *(_lettered(arg, letters) for arg in node.args))

@@ -35,11 +35,6 @@ def direction(search: Prover, context: Context, node: sp.Expr) -> int:
     return search.sign(context.reasoner(), plain(high) - plain(low))
 
 
-def turned(node: sp.Expr) -> sp.Expr:
-    body, x, low, high = range_of(node)
-    return over(sp.Integral, body, x, high, low)
-
-
 def by_primitive(
     search: Prover, context: Context, node: sp.Expr, primitive: sp.Expr, *inside: Fact
 ) -> Fact:

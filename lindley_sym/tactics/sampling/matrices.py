@@ -1,14 +1,12 @@
 """Small matrices entry by entry, with nothing evaluated: an inverse keeps its hole."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import sympy as sp
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lindley_sym.errors import Undecided
-from lindley_sym.kernel import Claim, equal
 from lindley_sym.symbolic.literal import inert, negative, reciprocal
 from lindley_sym.symbolic.summaries import Form
 
@@ -17,8 +15,7 @@ Rows = list[list[sp.Expr]]
 MAX_SIZE = 4
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(NamedTuple):
     """It is told how to write a named matrix, a size and a scalar."""
 
     symbol: Callable[[sp.MatrixSymbol], Rows]
@@ -27,8 +24,6 @@ class Writer:
 
     def rows(self, node: sp.Expr) -> Rows:
         kind = type(node)
-        if not node.is_Matrix:
-            return [[self.term(node)]]
         if kind is sp.MatrixSymbol:
             return self.symbol(node)
         if isinstance(node, sp.MatrixBase):
@@ -43,9 +38,6 @@ class Writer:
             return _transposed(self.rows(node.args[0]))
         if kind is sp.Inverse:
             return _inverse(self.rows(node.args[0]))
-        if kind is sp.MatPow and node.exp.is_Integer and 0 < abs(node.exp) <= MAX_SIZE:
-            base = self.rows(node.base)
-            return reduce(_product, [base if node.exp > 0 else _inverse(base)] * abs(int(node.exp)))
         if kind is sp.MatAdd:
             terms = zip(*map(self.rows, node.args), strict=True)
             return [[inert(sp.Add, *each) for each in zip(*row, strict=True)] for row in terms]
@@ -65,16 +57,7 @@ def scalar(node: sp.Expr, rows: Callable[[sp.Expr], Rows]) -> sp.Expr:
         return inert(sp.Add, *(row[i] for i, row in enumerate(rows(node.args[0]))))
     if type(node) is sp.Determinant:
         return _determinant(rows(node.args[0]))
-    if type(node) is MatrixElement and node.i.is_Integer and node.j.is_Integer:
-        return rows(node.parent)[node.i][node.j]
     raise Undecided(f"{type(node).__name__} cannot be written out")
-
-
-def definiteness(rows: Rows) -> list[Claim]:
-    """Symmetry, and Sylvester's criterion."""
-    sizes = range(1, len(rows) + 1)
-    minors = [Claim(_determinant([row[:size] for row in rows[:size]]), ">") for size in sizes]
-    return [equal(row[j], rows[j][i]) for i, row in enumerate(rows) for j in range(i)] + minors
 
 
 def _transposed(rows: Rows) -> Rows:

@@ -167,9 +167,11 @@ class _Writer:
         return {(i + 1, j + 1): Claim(left[i][j], claim.relation, right[i][j]) for i, j in places}
 
     def condition(self, claim: Claim) -> list[Claim]:
+        if claim.relation == POSITIVE_DEFINITE and type(claim.left) is sp.MatrixSymbol:
+            self.matrix(claim.left, {})  # The ranges of its entries make it so.
+            return []
         if claim.relation == POSITIVE_DEFINITE:
-            rows = self.matrix(claim.left, {})
-            return [] if type(claim.left) is sp.MatrixSymbol else matrices.definiteness(rows)
+            raise Undecided("only a named matrix can be made definite")
         if claim.left == claim.right and self.specimens:
             return []  # Whatever does not exist for these formulas gives no counterexample.
         return list(self.claims(claim).values())
@@ -193,7 +195,7 @@ class _Writer:
             if kind not in self.specimens:
                 self.specimens[kind] = specimens.function(node, len(self.specimens), self.turn)
             return specimens.applied(*self.specimens[kind], args)
-        return sp.Tuple(*args) if kind is sp.Tuple else inert(kind, *args)
+        return inert(kind, *args)
 
     def binder(self, node: sp.Expr, scope: Scope) -> sp.Expr:
         body, *ranges = node.args
