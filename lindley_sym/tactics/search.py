@@ -22,7 +22,7 @@ from lindley_sym.tactics.closed_forms import value_of
 from lindley_sym.tactics.existence.convergence import with_convergence, with_side_conditions
 from lindley_sym.tactics.groundwork.prover import FAILURES, Prover, by_way_of, in_cases, weighted
 from lindley_sym.tactics.groundwork.single_rules import binders
-from lindley_sym.tactics.guessing.algebra import plain
+from lindley_sym.tactics.guessing.algebra import gap_of, plain
 from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.identities.function_laws import Laws
 from lindley_sym.tactics.inequalities.data import by_convexity
@@ -181,14 +181,17 @@ class Search(Prover):
             with self.attempt(), self.nested("matching"):
                 return self.once(by_matching, context, claim)
         elif thorough and not any(self.pivots(context, mark, claim.free_symbols)):
-            # The signs that these would like to know are no ground for cases.
             mark = len(self.doubts)
             if claim.relation != "=" and _has_counted_power(reasoner, claim):
                 with suppress(*FAILURES), self.nested("induction"):
                     return self.once(by_induction, context, claim)
-            with suppress(*FAILURES), self.nested("derivative"):
+            with self.attempt(), self.nested("derivative"):
                 return self.once(by_derivative, context, claim)
-            del self.doubts[mark:]
+            # Most signs that these missed are as hard as the claim, and so no ground for cases.
+            self.doubts[mark:] = filter(is_polynomial, self.doubts[mark:])
+            for x in sorted(free(claim), key=str):
+                with self.attempt():  # But a kink is.
+                    reasoner.derivative(gap_of(claim), x)
         raise failure
 
     def _by_laws(self, context: Context, claim: Claim, thorough: bool) -> Fact:

@@ -116,7 +116,8 @@ class _Along:
         except Rejected as error:
             if self.order == 0 or isinstance(error, Implausible):
                 raise
-        if self.sizes[1:] and self._size(context, claim) >= self.sizes[-2]:
+        # The claim itself is no measure, since a first derivative often has more terms.
+        if self.sizes[2:] and self._size(context, claim) >= self.sizes[-2]:
             raise Rejected("the derivatives grow no simpler")
         return self.prove(context, claim)
 
