@@ -42,9 +42,9 @@ def test_the_limit_is_close_to_the_tail_at_a_large_n(tail, in_scipy):
         gamma_cdf(2 * n, n),
         gamma_cdf(3 + 1 / n, 3),
         gamma_cdf(sp.exp(n), sp.exp(n)),
-        student_cdf(z, n),
+        student_cdf(z, 3 + 1 / n),
     ],
 )
-def test_a_far_point_a_bounded_shape_or_another_family_is_refused(tail):
+def test_a_far_point_or_a_bounded_shape_is_refused(tail):
     with pytest.raises(Rejected):
         normal_limit(Argument(""), tail, LARGE)

@@ -1,9 +1,9 @@
-"""The chains that show a gamma or beta tail to tend to a normal one."""
+"""The chains that show a gamma, beta or Student tail to tend to a normal one."""
 
 import sympy as sp
 
 from lindley_sym.kernel import Fact
-from lindley_sym.symbolic.functions import GammaTail, Tail
+from lindley_sym.symbolic.functions import Tail
 from lindley_sym.symbolic.notation import Approach, Limit
 from lindley_sym.tactics.calc import Argument
 from lindley_sym.tactics.limits.growing_shapes import towards_normal
@@ -11,7 +11,7 @@ from lindley_sym.tactics.limits.growing_shapes import towards_normal
 
 def normal_limit(proof: Argument, tail: Tail, approach: Approach, name: str = "g") -> Fact:
     """Write into `proof` that the tail tends to Φ of something. Its density is called `name`."""
-    family = "gamma" if isinstance(tail, GammaTail) else "beta"
+    family = type(tail).__name__.partition("_")[0].replace("student", "Student")
 
     def pointwise(limit: sp.Expr, stirling: Fact) -> Fact:
         return (
