@@ -73,7 +73,10 @@ class Inquiry:
 
     def prove(self, seconds: float = STEP_SECONDS) -> Fact | str:
         found = self.pursue(seconds, self._in_letters, self._thoroughly)
-        return found if isinstance(found, Fact) else self._obstacle
+        if not isinstance(found, Fact):
+            return self._obstacle
+        confirm(self.assumptions, found.claim)
+        return found
 
     def refute(self, seconds: float = STEP_SECONDS) -> Counterexample | None:
         found = self.pursue(seconds, self._glance, self._hunt)
@@ -94,14 +97,12 @@ class Inquiry:
         return f"{obstacle}, and no counterexample was found"
 
     def pursue(self, seconds: float, *only: Effort) -> Fact | Counterexample | None:
-        """Go on for about this long with what has not yet failed."""
+        """Go on for about this long with what has not yet failed. A fact is yet to be confirmed."""
         end = time.process_time() + seconds
         for effort in [effort for effort in self._efforts if effort in only or not only]:
             refuting = effort in (self._glance, self._hunt)
             left = max(end - time.process_time(), seconds * _RESERVE * refuting)
             found = self._try(effort, seconds, min(left, seconds * self._efforts[effort]))
-            if isinstance(found, Fact):
-                confirm(self.assumptions, found.claim)
             if found is not None:
                 return found
         return None

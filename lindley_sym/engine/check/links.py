@@ -18,6 +18,7 @@ from lindley_sym.engine.check.explicit import (
 from lindley_sym.engine.check.inquiry import STEP_SECONDS, Inquiry
 from lindley_sym.engine.check.lines import Line
 from lindley_sym.engine.check.refutation.counterexamples import Counterexample
+from lindley_sym.engine.check.refutation.second_look import confirm
 from lindley_sym.engine.check.relations import Consequence, Proportion
 from lindley_sym.errors import InputError, Undecided, at
 from lindley_sym.kernel import Claim, Fact, Rejected
@@ -91,7 +92,9 @@ def decide(derivation: Derivation, patient: bool = False) -> Iterator[News]:
         for number in list(pending):
             if number in pending and (outcome := _pursue(pending[number], facts, seconds, patient)):
                 yield number, outcome
-                del pending[number]
+                # The caller replays the proof meanwhile. A conflict still ends it with no verdict.
+                for inquiry in filter(facts.get, pending.pop(number)):
+                    confirm(inquiry.assumptions, facts[inquiry].claim)
                 if isinstance(outcome, Counterexample):
                     pending = {n: other for n, other in pending.items() if n < number}
         seconds *= _GROWTH
