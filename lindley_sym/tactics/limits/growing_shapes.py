@@ -72,7 +72,7 @@ def _moments(tail: Tail) -> tuple[sp.Expr, sp.Expr]:
     if isinstance(tail, BetaTail):
         _, a, b = tail.args
         return a / (a + b), a * b / (a + b) ** 3
-    return sp.S.Zero, sp.S.One
+    return sp.S.Zero, sp.S.One  # Student's, as the degrees of freedom grow.
 
 
 def _leading_root(context: Context, expr: sp.Expr, approach: Approach) -> sp.Expr:

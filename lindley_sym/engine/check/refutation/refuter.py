@@ -105,9 +105,9 @@ class Refuter:
             with share(seconds), using(closed_form):
                 found = judge.at(point, bits[judge.slow])
             if found and not found.conventional:
-                with suppress(OutOfTime), share(2 * seconds), using(closed_form):
-                    if judge.slow and bits is _HASTY_BITS:  # Too few for the digits of a report.
-                        return judge.at(point, _BITS[judge.slow]) or found
+                if judge.slow and bits is _HASTY_BITS:  # Too few for the digits of a report.
+                    with suppress(OutOfTime):
+                        return self._first(judge, [point], _BITS, 4 * seconds) or found
                 return found
             self.excused = self.excused or found
         return None
