@@ -175,7 +175,7 @@ class Inquiry:
         return self._hunt(seconds) if self._may_have_hole else None
 
     def _hunt(self, seconds: float) -> Counterexample | None:
-        return self.refuter.vetted(self.refuter.hunt(self._doubts, seconds / 8))
+        return self.refuter.vetted(self.refuter.hunt(self._doubts, seconds / 6))
 
 
 def resting_on(fact: Fact, *others: Fact) -> Fact:

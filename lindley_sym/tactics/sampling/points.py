@@ -32,8 +32,7 @@ _COUNTS = [fmpq(n) for n in (3, 2, 5, 4, 7, 6)]
 _SPECIAL = [fmpq(n, 2) for n in (0, 2, -2, 1, 4, -1, -4, 6, 3, -6, 8)]
 _PATIENCE = 400
 _SOLVING_SECONDS = 0.3
-# A sum of 10⁷ terms is refused at once, where one of 10⁶ would be begun.
-_POWERS = (1, 2, 3, 7, 12, 30, 100, 400)
+_POWERS = (1, 2, 3, 6, 12, 30, 100, 400)
 # The ends of a range at some point. An infinite one is None.
 Ends = tuple[fmpq | None, fmpq | None]
 

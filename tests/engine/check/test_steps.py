@@ -119,6 +119,13 @@ def test_a_wrong_solution_is_refuted_at_the_right_one(equation, root):
     assert found.point == {"x": root}
 
 
+def test_a_series_is_tried_at_a_million_where_it_can_still_be_summed():
+    # It is about π/(2√a), so the bound fails from a = 25,000 on.
+    steps = read_derivation(["Sum(1/(k^2 + a), (k, 1, oo))", ">= 0.01"], {"a": "positive"})
+    *_, (_, found) = decide(steps, patient=True)
+    assert found.point == {"a": 10**6}
+
+
 def test_a_limit_through_even_numbers_is_refused():
     even = sp.Symbol("n", even=True, positive=True)
     with pytest.raises(InputError, match="even or odd"):

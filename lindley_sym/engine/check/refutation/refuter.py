@@ -40,10 +40,13 @@ _BITS = {False: (128, 512), True: (80,)}
 _HASTY_BITS = {False: (128, 512), True: (32,)}
 _CLOSE_BITS = {False: (4_096, 40_000), True: (320,)}
 Bits = Mapping[bool, tuple[int, ...]]
+Trial = tuple[Judge, Point]
 _RANDOM_POINTS = 300
 _SLOW_POINTS = 60
 _CRITICAL_FORMULAS = 20
 _HUNTED_INSTANCES = 6
+# Seconds for one point, unless it has had to wait or is looked at closely.
+_HASTE = 0.08
 _STRICT = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
 _JUMPS = (sp.floor, sp.ceiling, sp.sign)
 
@@ -107,7 +110,7 @@ class Refuter:
             if found and not found.conventional:
                 if judge.slow and bits is _HASTY_BITS:  # Too few for the digits of a report.
                     with suppress(OutOfTime):
-                        return self._first(judge, [point], _BITS, 4 * seconds) or found
+                        return self._first(judge, [point], _BITS, 2 * seconds) or found
                 return found
             self.excused = self.excused or found
         return None
@@ -130,31 +133,33 @@ class Refuter:
         return None
 
     def hunt(self, doubts: Sequence[sp.Expr], seconds: float) -> Counterexample | None:
-        """Try many points for `seconds`, and then look closely at a few.
-
-        Raises `OutOfTime` if more time might find one.
-        """
+        """Try many points. Those that take long wait for the others, and then get `seconds`."""
         judges = list(islice(self._judges(), _HUNTED_INSTANCES))
-        late = None
-        with share(seconds):
-            for judge, points in () if self.generic else self._batches(judges, doubts):
-                try:
-                    if found := self._first(judge, points, _HASTY_BITS, seconds / 6):
-                        return found
-                except OutOfTime as error:
-                    late = error
-                    check_time()
-        for judge in judges:
-            points = islice(Sampler(judge.instance.assumptions).ordinary(), 2)
-            if found := self._first(judge, points, _CLOSE_BITS, math.inf):
-                return found
-        if late:
-            raise late
+        waiting = []
+        for judge, point in () if self.generic else self._trials(judges, doubts):
+            try:
+                if found := self._first(judge, [point], _HASTY_BITS, _HASTE):
+                    return found
+            except OutOfTime:
+                check_time()
+                waiting.append((judge, [point], _HASTY_BITS, seconds))
+        closely = (
+            (
+                judge,
+                islice(Sampler(judge.instance.assumptions).ordinary(), 2),
+                _CLOSE_BITS,
+                math.inf,
+            )
+            for judge in judges
+        )
+        for trial in chain(closely, waiting[:_SLOW_POINTS]):
+            with suppress(OutOfTime):
+                if found := self._first(*trial):
+                    return found
+            check_time()
         return None
 
-    def _batches(
-        self, judges: list[Judge], doubts: Sequence[sp.Expr]
-    ) -> Iterator[tuple[Judge, Iterable[Point]]]:
+    def _trials(self, judges: list[Judge], doubts: Sequence[sp.Expr]) -> Iterator[Trial]:
         pairs = [(judge, Sampler(judge.instance.assumptions)) for judge in judges]
         for judge, sampler in pairs:
             critical = dict.fromkeys([*self._critical(judge), *doubts])
@@ -179,15 +184,11 @@ class Refuter:
                 yield from (differentiate(gap, [(x, 1)]) for x in sorted(free(gap), key=str))
 
 
-def _batch(
-    judge: Judge, points: Iterator[Point], most: int
-) -> Iterator[tuple[Judge, Iterable[Point]]]:
-    """Runs of points, each of which is left at the first that takes too long."""
+def _batch(judge: Judge, points: Iterator[Point], most: int) -> Iterator[Trial]:
+    found: Iterable[Point] = islice(points, min(most, _SLOW_POINTS) if judge.slow else most)
     if judge.slow:
-        found = islice(points, min(most, _SLOW_POINTS))
-        yield judge, sorted(found, key=lambda point: len(str(point)))[: _SLOW_POINTS // 4]
-    else:
-        yield from ((judge, [point]) for point in islice(points, most))
+        found = sorted(found, key=lambda point: len(str(point)))[: _SLOW_POINTS // 4]
+    return ((judge, point) for point in found)
 
 
 def _delicate(node: sp.Expr) -> Iterator[sp.Expr]:
