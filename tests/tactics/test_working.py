@@ -153,10 +153,10 @@ def test_a_sum_is_not_split_in_circles():
     assert " ".join(reasons).count("split the sum") == 1
 
 
-def test_a_fault_in_a_move_is_not_hidden(monkeypatch):
+def test_a_fault_in_a_move_is_reported_and_leaves_the_step(monkeypatch):
     monkeypatch.setattr("lindley_sym.tactics.working.explain.bridge", None)
-    with pytest.raises(TypeError):
-        reasons_for("(x + 1)^2 | x^2 + 2*x + 1 | x: real")
+    with pytest.warns(UserWarning, match="TypeError"):
+        assert len(reasons_for("(x + 1)^2 | x^2 + 2*x + 1 | x: real")) == 1
 
 
 def test_no_sign_is_given_to_an_integrand_that_changes_it():

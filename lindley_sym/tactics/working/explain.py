@@ -1,5 +1,6 @@
 """From a proved step to its working: plan the lines, keep the telling ones, and check each."""
 
+import warnings
 from dataclasses import replace
 from functools import lru_cache
 
@@ -55,6 +56,8 @@ def working(fact: Fact) -> tuple[Step, ...]:
         check_time()
     except FAILURES:  # The lines are only guesses, and the step is proved already.
         pass
+    except Exception as error:  # A fault of ours, which must not cost the user the proof itself.
+        warnings.warn(f"a step is shown without its working: {error!r}", stacklevel=1)
     return (Step(fact, gist(fact)),)
 
 
