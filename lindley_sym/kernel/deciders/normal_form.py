@@ -322,7 +322,9 @@ def _agree(first: Ratio, second: Ratio) -> bool:
 
 @remembered
 def _last_from_the_rest(*columns: Poly) -> dict[int, fmpq] | None:
-    monomials = set().union(*(column.terms for column in columns))
+    monomials = set().union(*(column.terms for column in columns[:-1]))
+    if not monomials.issuperset(columns[-1].terms):
+        return None
     rows = [[column.terms.get(monomial, 0) for column in columns] for monomial in monomials]
     weights = {}
     for row in fmpq_mat(rows).rref()[0].tolist() if rows else ():

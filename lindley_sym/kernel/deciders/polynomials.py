@@ -6,6 +6,7 @@ hashable, and any pure function of them can be `remembered`. No verdict depends 
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from itertools import compress
 from math import gcd, lcm, prod
 from typing import Any, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -58,6 +59,10 @@ class Poly:
         self.lead = raw.leading_coefficient() if raw else fmpq(0)
         # Its value, if it has no atom.
         self.number = self.lead if raw.is_constant() else None
+        degrees = raw.degrees() if self.number is None else ()
+        # The atoms that occur, in order, and the degree of each.
+        self.atoms = tuple(compress(range(MAX_ATOMS), degrees))
+        self.degrees = {index: int(degrees[index]) for index in self.atoms}
 
     def __len__(self) -> int:
         return self.size
@@ -67,7 +72,7 @@ class Poly:
 
     @remembered
     def __add__(self, other: "Operand") -> "Poly":
-        return _unique(self._raw + _raw(other))
+        return self if other is NOUGHT else _unique(self._raw + _raw(other))
 
     @remembered
     def __mul__(self, other: "Operand") -> "Poly":
@@ -98,6 +103,8 @@ class Poly:
 
     @remembered
     def gcd(self, other: "Poly") -> "Poly":
+        if self.size and other.size and self.degrees.keys().isdisjoint(other.atoms):
+            return ONE
         return _unique(self._raw.gcd(other._raw))
 
     @remembered
@@ -109,20 +116,13 @@ class Poly:
         return _unique(self._raw.derivative(index))
 
     @cached_property
-    def degrees(self) -> dict[int, int]:
-        """Of each atom that occurs, in order."""
-        return {index: int(d) for index, d in enumerate(self._raw.degrees()) if d and self.size}
-
-    @cached_property
-    def atoms(self) -> tuple[int, ...]:
-        return tuple(self.degrees)
-
-    @cached_property
     def total_degree(self) -> int:
         return int(self._raw.total_degree())
 
     @cached_property
     def terms(self) -> dict[Monomial, fmpq]:
+        if self.size == 1:
+            return {tuple(self.degrees.items()): self.lead}
         used = self.atoms
         return {tuple((i, int(e[i])) for i in used if e[i]): c for e, c in self._raw.terms()}
 
@@ -136,6 +136,8 @@ class Poly:
 
         They are irreducible, but for any of a degree at which that would take seconds to decide.
         """
+        if self.size == 1:
+            return self.lead, tuple((GENERATORS[i], power) for i, power in self.degrees.items())
         # ax + b is irreducible if a and b are coprime, which is far quicker to see.
         linear = next((index for index, degree in self.degrees.items() if degree == 1), None)
         if linear is not None and self._raw.gcd(self._raw.derivative(linear)).is_one():

@@ -239,7 +239,9 @@ class Ratio:
 
     def renewed(self) -> "Ratio":
         """The same quantity, with the rules applied that have been found since it was made."""
-        return self.field._ratios[_reduced(self.field._rules, self.top, self.bottom)]
+        if (rules := self.field._rules) is _NO_RULES:
+            return self
+        return self.field._ratios[_reduced(rules, self.top, self.bottom)]
 
     def factors(self) -> tuple[fmpq, list[tuple["Ratio", int]]]:
         """A constant and powers of irreducible polynomials whose product is this ratio."""
