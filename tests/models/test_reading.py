@@ -1,5 +1,8 @@
 """What a model's keys mean, and the message for each way of getting them wrong."""
 
+import math
+from statistics import NormalDist
+
 import pytest
 import sympy as sp
 from hypothesis import given, settings
@@ -38,6 +41,26 @@ def test_a_range_is_all_that_the_distributions_allow(data, prior, assume, ends):
 
 
 @pytest.mark.parametrize(
+    ("data", "prior", "ends"),
+    [
+        (["y ~ poisson(a*b)", "x ~ poisson(a)"], [], (0, sp.oo)),
+        (["y ~ poisson(a*b)"], ["a ~ gamma(2, 1)"], (0, sp.oo)),
+        (["y ~ poisson(a*b)"], ["a ~ uniform(-2, -1)", "b ~ uniform(-2, -1)"], (-2, -1)),
+    ],
+)
+def test_another_statement_settles_the_signs_in_a_product(data, prior, ends):
+    model = Model(parameters=["a", "b"], data=data, prior=prior)
+    assert list(model.specification.parameters.values()) == [ends, ends]
+
+
+def test_an_exact_fit_meets_the_condition_on_its_sum_of_squares():
+    data = ["y[i] ~ normal(a*log(x[i]), 1) for i in 1..n"]
+    below = Model(parameters=["a"], data=data, assume={"x": "positive"}).probability("a < 1")
+    expected = NormalDist().cdf(math.log(2) - 1)
+    assert float(below.evaluate({"y": [1], "x": [2]})) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"data": ["y[i] ~ normall(mu, sigma) for i in 1..n"]}, "data: .*did you mean 'normal'"),
@@ -56,6 +79,15 @@ def test_a_range_is_all_that_the_distributions_allow(data, prior, assume, ends):
         # These hold on two intervals, and neither is to be chosen in silence.
         ({"data": ["y ~ normal(mu, 2 + 1/sigma)"]}, "data: the distribution needs"),
         ({"data": ["y ~ normal(log(mu^2 - 1), sigma)"]}, "data: the distribution needs"),
+        ({"data": ["y ~ poisson(mu*sigma)"], "prior": []}, "data: the distribution needs"),
+        ({"data": ["y ~ normal(sqrt(mu*sigma), 1)"], "prior": []}, "data: the distribution needs"),
+        (
+            {
+                "data": ["y[i] ~ normal(mu, x[i]*(2 + 1/sigma)) for i in 1..n"],
+                "assume": {"x": "positive"},
+            },
+            "data: the distribution needs",
+        ),
         ({"likelihood": "exp(-mu^2/sigma)"}, "either data"),
         ({"prior": ["mu ~ normal(y, 1)"]}, "prior: this cannot depend on the data"),
         ({"prior": ["mu ~ poisson(1)"]}, "distribution of counts"),

@@ -227,7 +227,9 @@ class _Reader:
 
     def allowing(self, known: Assumptions) -> Assumptions:
         """Narrowed until the data have their distributions."""
-        for each in self.data.values() if "data" in self.fields else ():
+        statements = self.data.values() if "data" in self.fields else ()
+        # One with fewer parameters comes first, as it may settle what another leaves open.
+        for each in sorted(statements, key=lambda each: len(each.symbols & set(self.parameters))):
             rows = [] if each.index is None else each.indices.claims(each.index)
             size = [integer(each.count), Claim(each.count, ">=", 1)] * bool(rows)
             with self.fields.reading("data"):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 import sympy as sp
 
@@ -14,7 +14,7 @@ from lindley_sym.models.bayes.squares import signed, strict_sign
 from lindley_sym.models.reading.specification import Ranges, in_ranges
 from lindley_sym.symbolic.claims import INTEGER, MIRRORED
 from lindley_sym.symbolic.guesses import evaluated
-from lindley_sym.symbolic.literal import difference
+from lindley_sym.symbolic.literal import difference, inert
 from lindley_sym.symbolic.notation import Approach, Each, Element
 from lindley_sym.symbolic.terms import INFINITIES, free, literally
 from lindley_sym.syntax.writing import typed
@@ -24,7 +24,7 @@ from lindley_sym.tactics.guessing.tidy import tidy
 from lindley_sym.tactics.sampling.assumptions import KINDS, Assumptions, Range
 from lindley_sym.tactics.sampling.points import Point, Sampler, holds_at, sign_at
 
-_POINTS = 12
+_POINTS = 24
 _USUAL = (KINDS["positive"], Range(-sp.S.One, sp.S.One), Range(sp.S.Zero, sp.S.One))
 
 
@@ -50,7 +50,7 @@ def meeting(
                 (new.high, "below", Range(new.high, old.high)),
             ):
                 if end not in (old.low, old.high) and (
-                    _has_point(narrower.declaring(x, beyond), needs)
+                    _has_point(_loosened(narrower, known, parameters).declaring(x, beyond), needs)
                     or gives(narrower.declaring(x, beyond), need)
                     or not _gives_out(narrower.context.assume(*within), need, (x, end, side))
                 ):
@@ -70,15 +70,35 @@ def meeting(
     return known
 
 
+def _loosened(
+    narrower: Assumptions, known: Assumptions, parameters: Collection[sp.Symbol]
+) -> Assumptions:
+    """With every parameter's earlier range: ab > 0 also holds where both are negative."""
+    return replace(narrower, ranges={**narrower.ranges, **{x: known.ranges[x] for x in parameters}})
+
+
 def _has_point(known: Assumptions, needs: Sequence[Claim]) -> bool:
-    """Whether one is found that meets every need, as a = 1 does for 2 + 1/a > 0."""
+    """Whether one is found that meets every need, as a = −1 does for 2 + 1/a > 0.
+
+    All the elements of a list have one value there.
+    """
+
+    def flat(side: sp.Expr) -> sp.Expr:
+        if type(side) in (Element, Each):
+            return side.base
+        return inert(type(side), *map(flat, side.args)) if side.has(Element) else side
 
     def holds(need: Claim, point: Point) -> bool:
         is_value = need.relation == "="
         return sign_at(need.left, point) is not None if is_value else holds_at(need, point)
 
-    known = known.about(x for need in needs for x in free(need))
-    points = () if known.lists else islice(Sampler(known).ordinary(), _POINTS)
+    needs = [need.with_each_side(flat) for need in needs]
+    wanted = frozenset().union(*map(free, needs))
+    # What has no range is the index of a sample.
+    ranges = dict.fromkeys(wanted, KINDS["positive integer"]) | dict(known.ranges)
+    conditions = tuple(claim.with_each_side(flat) for claim in known.conditions)
+    sampler = Sampler(Assumptions(ranges, conditions).about(wanted))
+    points = chain(*(islice(kind, _POINTS) for kind in (sampler.ordinary(), sampler.special())))
     return any(all(holds(need, point) for need in needs) for point in points)
 
 

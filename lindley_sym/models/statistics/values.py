@@ -180,6 +180,9 @@ def _failure(claim: Claim, point: Observed) -> str | None:
 
 
 def _require(reduction: Reduction, claim: Claim, point: Observed) -> None:
+    # A sum of squares is not negative, though a ball round an exact 0 could not show it.
+    if type(point.get(claim.left)) is arb and claim in reduction.known.claims:
+        return
     if (place := _failure(claim, point)) is not None:
         own = ((x, each) for x, each in reduction.statistics.items() if x in free(claim))
         meanings = "".join(f", where {x} = {defined(each)}" for x, each in own)
